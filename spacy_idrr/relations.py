@@ -1,7 +1,7 @@
 """The records that users see: a pair of arguments, and a relation between them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from spacy.tokens import Doc, Span
 
@@ -105,13 +105,19 @@ class DiscoursePair:
         """Every piece of both arguments and the connective."""
         return self.arg1_parts + self.arg2_parts + self.connective_parts
 
-    def pair_on(self, doc: Doc) -> "DiscoursePair":
-        """The same characters as a pair of another Doc with the same text."""
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The range of tokens from the first piece to the last."""
+        parts = self.parts
+        return min(part.start for part in parts), max(part.end for part in parts)
+
+    def moved_to(self, doc: Doc, shift: int = 0) -> Self:
+        """The same record on another Doc, where its text lies `shift` characters further on."""
         arg1, arg2, connective = (
-            [char_span(doc, part.start_char, part.end_char) for part in parts]
+            [char_span(doc, part.start_char + shift, part.end_char + shift) for part in parts]
             for parts in (self.arg1_parts, self.arg2_parts, self.connective_parts)
         )
-        return DiscoursePair(arg1, arg2, connective)
+        return type(self)(arg1, arg2, connective, **self.fields())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON, with offsets in characters."""

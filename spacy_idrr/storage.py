@@ -19,6 +19,8 @@ from .relations import DiscoursePair, DiscourseRelation, char_span
 RELATIONS_KEY = "discourse_relations"
 PAIRS_KEY = "discourse_pairs"
 RECORD_VERSION = 1
+# In the `user_data` of a Doc under evaluation: score its gold pairs, and save the time of finding any.
+GOLD_PAIRS_ONLY = "spacy_idrr.gold_pairs_only"
 
 _ROLES = ("arg1", "arg2", "connective")
 _FROZEN = "This list is rebuilt from the Doc each time. To change it, assign a new list to the extension."
@@ -45,9 +47,9 @@ def set_relations(
     _write(doc, key, None if relations is None else records)
 
 
-def has_relations(doc: Doc, key: str = RELATIONS_KEY) -> bool:
-    """Whether `key` was ever set, be it to an empty list."""
-    return bool(_slots(doc, key))
+def get_gold_relations(reference: Doc, key: str = RELATIONS_KEY) -> list[DiscourseRelation]:
+    """Those under `key` if it was ever set. Otherwise those under the default key, where corpora have them."""
+    return get_relations(reference, key if _slots(reference, key) else RELATIONS_KEY)
 
 
 def get_pairs(doc: Doc) -> list[DiscoursePair] | None:

@@ -1,0 +1,1 @@
+"""Thinc wrappers and registered architectures."""

@@ -1,0 +1,69 @@
+"""Everything that touches the transformers library, which is imported only when a model needs it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from ..errors import IdrrError
+from .wordpieces import Wordpieces
+
+
+def load_pretrained(name: str) -> tuple[Any, Wordpieces]:
+    """A transformer and its tokenizer, from the Hugging Face Hub or a folder."""
+    from transformers import AutoModel, AutoTokenizer
+
+    try:
+        with _quiet():
+            transformer = AutoModel.from_pretrained(name, dtype=torch.float32)
+            tokenizer = AutoTokenizer.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise IdrrError(
+            f"Could not load the encoder '{name}': {reason}\n"
+            f"Check the name and the connection, or run `hf download {name} --local-dir FOLDER` on a "
+            "machine that has one and give that folder as the encoder's `name`."
+        ) from None
+    return _without_pooler(transformer), Wordpieces.from_pretrained(tokenizer, name)
+
+
+def build_empty(config_json: bytes) -> Any:
+    """The architecture alone, whose weights are still to be loaded."""
+    from transformers import AutoConfig, AutoModel
+    from transformers.initialization import no_init_weights
+
+    config = AutoConfig.for_model(**json.loads(config_json))
+    with no_init_weights():
+        return _without_pooler(AutoModel.from_config(config, dtype=torch.float32))
+
+
+def position_limit(transformer: Any) -> int:
+    """How many pieces fit one pass."""
+    # RoBERTa counts its positions from the padding index.
+    table = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return getattr(transformer.config, "max_position_embeddings", 512) - (0 if padding is None else padding + 1)
+
+
+def _without_pooler(transformer: Any) -> Any:
+    if getattr(transformer, "pooler", None) is not None:
+        transformer.pooler = None
+    return transformer
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide the report on the pretraining heads, which are left out on purpose."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,1 @@
+"""Plain torch modules and losses: tensors in, tensors out, no spaCy."""

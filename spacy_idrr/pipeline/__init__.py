@@ -1,0 +1,1 @@
+"""The two components: Docs in, Docs out."""

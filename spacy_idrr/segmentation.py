@@ -1,0 +1,107 @@
+"""Paragraphs and sentences of a Doc, found without changing it."""
+
+import re
+
+from spacy.attrs import SENT_START
+from spacy.tokens import Doc, Span
+
+_LINE_BREAK = re.compile(r"\r\n|[\r\n\x85\u2028]")
+_PAGE_OR_PARAGRAPH_MARK = re.compile(r"[\f\u2029]")
+_TERMINAL = re.compile(r"[.!?…。！？؟।]+$")
+_WIDE_TERMINALS = "。！？"
+_CLOSERS = frozenset("\"'”’»)]}）」』》】")
+_LIST_MARKER = re.compile(r"[-*•–—‣◦]\s|\(?(\d{1,3}|[a-z])[.)]\s|#+\s")
+# Abbreviations that stand before a name or a number, and so end no sentence.
+_LEADING_ABBREVIATION = re.compile(
+    r"(mrs?|ms|dr|prof|st|mt|gen|gov|sen|rep|rev|hon|lt|col|capt|sgt|figs?|eqs?|vol|pp?|ch|sec|art"
+    r"|approx|ca|cf|vs?|viz|e\.g|i\.e)\.?$",
+    re.IGNORECASE,
+)
+# These may end a sentence, but do so only before a capital.
+_TRAILING_ABBREVIATION = re.compile(r"(etc|al|no|inc|ltd|co|corp|jr|sr|dept|est|ft|in|oz|lbs?|[a-z])$", re.I)
+
+
+def is_paragraph_break(whitespace: str) -> bool:
+    """A blank line ends a paragraph. A single line break, as in wrapped text, does not."""
+    return len(_LINE_BREAK.findall(whitespace)) > 1 or bool(_PAGE_OR_PARAGRAPH_MARK.search(whitespace))
+
+
+def find_paragraphs(doc: Doc) -> list[Span]:
+    """The paragraphs of a Doc, without the whitespace around them."""
+    paragraphs = []
+    start, end, gap = None, 0, ""
+    for token in doc:
+        if token.is_space:
+            gap += token.text
+            continue
+        if start is None:
+            start = token.i
+        elif gap and is_paragraph_break(gap):
+            paragraphs.append(doc[start:end])
+            start = token.i
+        end, gap = token.i + 1, ""
+    if start is not None:
+        paragraphs.append(doc[start:end])
+    return paragraphs
+
+
+def find_sentences(doc: Doc) -> list[list[Span]]:
+    """The sentences of each paragraph. Boundaries that the Doc has are kept, and rules decide the rest."""
+    marks = doc.to_array(SENT_START).astype("int64").tolist()
+    return [_split_paragraph(paragraph, marks) for paragraph in find_paragraphs(doc)]
+
+
+def _split_paragraph(paragraph: Span, marks: list[int]) -> list[Span]:
+    doc = paragraph.doc
+    words = [token.i for token in paragraph if not token.is_space]
+    sentences = []
+    first = 0
+    for position in range(1, len(words)):
+        previous, current = words[position - 1], words[position]
+        # A parser often starts the sentence at the whitespace before its first word.
+        marked = 1 in marks[previous + 1 : current + 1]
+        if marked or (marks[current] == 0 and _starts_sentence(doc, words[first], previous, current)):
+            sentences.append(doc[words[first] : previous + 1])
+            first = position
+    sentences.append(doc[words[first] : paragraph.end])
+    return sentences
+
+
+def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
+    """Whether a new sentence begins at `current`, given that the last one began at `start`."""
+    if current > previous + 1 and _LINE_BREAK.search(doc[previous + 1 : current].text):
+        if _LIST_MARKER.match(doc[current : current + 4].text) and _is_list_item(doc, start, previous):
+            return True
+    last = previous
+    while last > start and doc[last].text in _CLOSERS:
+        last -= 1
+    terminal = _TERMINAL.search(doc[last].text)
+    if terminal is None:
+        return False
+    word = doc[current]
+    if terminal[0][-1] in _WIDE_TERMINALS:
+        return word.text not in _CLOSERS and not _TERMINAL.match(word.text)
+    if not (doc[previous].whitespace_ or current > previous + 1) or word.text in ",;:)]":
+        return False
+    is_lower = word.text[0].islower()
+    if terminal[0] != ".":
+        return not is_lower or (last == previous and terminal[0][-1] in "!?")
+    if terminal.start() > 0:
+        # The tokenizer kept the full stop, as in "U.S.": only a word such as "The" shows a new sentence.
+        abbreviation = doc[last].text
+        is_initial = len(abbreviation) == 2
+        return word.is_title and word.is_stop and not (is_initial or _LEADING_ABBREVIATION.match(abbreviation))
+    if last == start or (last == start + 1 and doc[start].like_num):
+        return False
+    before = doc[last - 1]
+    if not before.whitespace_ and last == previous:
+        if _LEADING_ABBREVIATION.match(before.text):
+            return False
+        if _TRAILING_ABBREVIATION.match(before.text):
+            return word.text[0].isupper() or word.is_quote
+    return not is_lower or last == previous
+
+
+def _is_list_item(doc: Doc, start: int, previous: int) -> bool:
+    """Tell a list from wrapped text whose next line happens to begin with a dash or a number."""
+    return doc[previous].text in ":;.!?" or bool(_LIST_MARKER.match(doc[start : start + 4].text))

@@ -1,0 +1,1 @@
+"""What `spacy train` needs: reader, batcher, optimizer, checkpoints and scorer."""

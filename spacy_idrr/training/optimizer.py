@@ -1,0 +1,144 @@
+"""AdamW over a whole relation model at once."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import count
+from typing import Any
+
+import torch
+from spacy.language import Language
+from thinc.api import Model, Optimizer, xp2torch
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from ..models.relation_model import RelationModel
+
+_PRETRAINED = ".encoder.pretrained."
+
+
+def build_adamw_v1(
+    learn_rate: float = 5e-4,
+    encoder_learn_rate: float = 3e-5,
+    warmup_steps: int = 0,
+    total_steps: int = 0,
+    weight_decay: float = 0.0,
+    clip_norm: float = 1.0,
+    clip_value: float = 0.0,
+    beta1: float = 0.9,
+    beta2: float = 0.999,
+    eps: float = 1e-8,
+) -> Optimizer:
+    """Both rates rise over `warmup_steps`, then fall to zero at `total_steps`. Zero turns a setting off."""
+    optimizer = AdamW(
+        (learn_rate * factor for factor in _schedule(warmup_steps, total_steps)),
+        L2=weight_decay,
+        grad_clip=clip_norm,
+        beta1=beta1,
+        beta2=beta2,
+        eps=eps,
+        use_averages=False,
+    )
+    optimizer.schedules["encoder_learn_rate"] = rates = (
+        encoder_learn_rate * factor for factor in _schedule(warmup_steps, total_steps)
+    )
+    optimizer.encoder_learn_rate = next(rates)
+    optimizer.clip_value = clip_value
+    return optimizer
+
+
+def _schedule(warmup_steps: int, total_steps: int) -> Iterator[float]:
+    for step in count():
+        if step < warmup_steps:
+            yield (step + 1) / warmup_steps
+        else:
+            yield max(0.0, (total_steps - step) / max(1, total_steps - warmup_steps)) if total_steps else 1.0
+
+
+class AdamW(Optimizer):
+    """For other components it is Thinc's Adam, with `encoder_learn_rate` for a shared `transformer`."""
+
+    encoder_learn_rate: float
+    clip_value: float
+
+    def __call__(self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
+        # Thinc's own layers have names such as "W"; a wrapped torch module's are dotted paths.
+        if "." in key[1] and self.learn_rate:
+            lr_scale *= self.encoder_learn_rate / self.learn_rate
+        return super().__call__(key, weights, gradient, lr_scale=lr_scale)
+
+    def update_model(self, model: RelationModel) -> None:
+        """Clip all gradients together, take one fused step, and clear them."""
+        parameters = {name: tensor for name, tensor in trainable_tensors(model).items() if tensor.grad is not None}
+        if not parameters:
+            return
+        if self.clip_value:
+            torch.nn.utils.clip_grad_value_(parameters.values(), self.clip_value)
+        if self.grad_clip:
+            torch.nn.utils.clip_grad_norm_(parameters.values(), self.grad_clip)
+        groups: dict[tuple[float, float], dict[str, Tensor]] = {}
+        for name, tensor in parameters.items():
+            is_pretrained = _PRETRAINED in name or (".shim" in name and not name.startswith("0."))
+            rate = self.encoder_learn_rate if is_pretrained else self.learn_rate
+            # Biases and normalisation gains do not decay.
+            groups.setdefault((rate, self.L2 if tensor.ndim > 1 else 0.0), {})[name] = tensor
+        for (rate, decay), group in groups.items():
+            self._step(group, model.optimizer_state, rate * model.rate_scale, decay)
+        for tensor in parameters.values():
+            # Thinc keeps its gradient arrays, so they are zeroed. torch's are dropped.
+            if tensor.grad is not None and not tensor.requires_grad:
+                tensor.grad.zero_()
+            tensor.grad = None
+
+    @torch.no_grad()
+    def _step(self, group: Mapping[str, Tensor], state: dict[str, Tensor], rate: float, decay: float) -> None:
+        for name, tensor in group.items():
+            if f"step/{name}" not in state:
+                state[f"step/{name}"] = torch.zeros((), device=tensor.device)
+                state[f"mean/{name}"] = torch.zeros_like(tensor)
+                state[f"square/{name}"] = torch.zeros_like(tensor)
+        adamw(
+            list(group.values()),
+            [tensor.grad for tensor in group.values() if tensor.grad is not None],
+            [state[f"mean/{name}"] for name in group],
+            [state[f"square/{name}"] for name in group],
+            [],
+            [state[f"step/{name}"] for name in group],
+            fused=True,
+            amsgrad=False,
+            beta1=self.b1,
+            beta2=self.b2,
+            lr=rate,
+            weight_decay=decay,
+            eps=self.eps,
+            maximize=False,
+        )
+
+
+def trainable_tensors(model: Model) -> dict[str, Tensor]:
+    """Every parameter that training changes, by a name that is the same in each run.
+
+    Those of Thinc's layers come as torch views of the same memory, with their gradients.
+    """
+    tensors = {}
+    for number, node in enumerate(model.walk()):
+        for name in filter(node.has_param, node.param_names):
+            view = tensors[f"{number}.{name}"] = xp2torch(node.get_param(name))
+            if node.has_grad(name):
+                view.grad = xp2torch(node.get_grad(name))
+        for shim in node.shims:
+            if isinstance(shim._model, torch.nn.Module):
+                named = shim._model.named_parameters()
+                tensors.update({f"{number}.shim.{name}": each for name, each in named if each.requires_grad})
+    return tensors
+
+
+def build_epoch_decay_v1(factor: float) -> Callable[[Language, Mapping[str, Any]], None]:
+    """For `[training.before_update]`: multiply spacy_idrr.AdamW's rates by `factor` after each epoch."""
+    return partial(_decay, factor=factor)
+
+
+def _decay(nlp: Language, progress: Mapping[str, Any], factor: float) -> None:
+    for _, component in nlp.components:
+        model = getattr(component, "model", None)
+        if isinstance(model, RelationModel):
+            model.rate_scale = factor ** progress["epoch"]

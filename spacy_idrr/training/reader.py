@@ -1,0 +1,83 @@
+"""The corpus reader for `spacy train`."""
+
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+from spacy.training.corpus import walk_corpus
+from spacy.vocab import Vocab
+
+from ..errors import IdrrError
+from ..relations import DiscourseRelation
+from ..segmentation import find_paragraphs
+from ..storage import GOLD_PAIRS_ONLY, get_relations, set_relations
+
+
+def build_corpus_v1(
+    path: Path | None, split_paragraphs: bool = True, gold_pairs_only: bool = False
+) -> Callable[[Language], Iterator[Example]]:
+    """Read `.spacy` files with gold relations.
+
+    `split_paragraphs` cuts Docs at each paragraph break that no relation crosses, which keeps steps small.
+    `gold_pairs_only` spares an evaluation the scores from raw text.
+    """
+    return partial(read_examples, path=path, split_paragraphs=split_paragraphs, gold_pairs_only=gold_pairs_only)
+
+
+def read_examples(
+    nlp: Language, path: Path | str | None, split_paragraphs: bool = False, gold_pairs_only: bool = False
+) -> Iterator[Example]:
+    if path is None:
+        raise IdrrError("No corpus is given. Pass --paths.train train.spacy --paths.dev dev.spacy.")
+    found = 0
+    for document in read_docs(Path(path), nlp.vocab):
+        relations = get_relations(document)
+        found += len(relations)
+        for reference in _split(document, relations) if split_paragraphs else [document]:
+            predicted = nlp.make_doc(reference.text)
+            if gold_pairs_only:
+                predicted.user_data[GOLD_PAIRS_ONLY] = True
+            yield Example(predicted, reference)
+    if not found:
+        raise IdrrError(
+            f"{path}: this corpus holds no discourse relations. Make it with `spacy-idrr convert`, or set "
+            "doc._.discourse_relations and save with `DocBin(store_user_data=True)`."
+        )
+
+
+def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a `.spacy` file, or of all those in a folder."""
+    if not path.exists():
+        raise IdrrError(f"{path}: there is no such corpus. Make one with `spacy-idrr convert`.")
+    for file in walk_corpus(path, ".spacy") if path.is_dir() else [path]:
+        try:
+            docs = DocBin().from_disk(file).get_docs(vocab)
+        except (KeyError, ValueError, zlib.error):
+            raise IdrrError(
+                f"{file}: this is not a .spacy file, or it is damaged. Make one with `spacy-idrr convert`."
+            ) from None
+        yield from docs
+
+
+def _split(doc: Doc, relations: list[DiscourseRelation]) -> Iterator[Doc]:
+    extents = [relation.extent for relation in relations]
+    breaks = [paragraph.start for paragraph in find_paragraphs(doc)[1:]]
+    starts = [0, *(cut for cut in breaks if not any(start < cut < end for start, end in extents))]
+    if len(starts) == 1:
+        yield doc
+        return
+    inside: list[list[DiscourseRelation]] = [[] for _ in starts]
+    for relation, (start, _) in zip(relations, extents, strict=True):
+        inside[bisect_right(starts, start) - 1].append(relation)
+    # Without the array, `as_doc` would export the whole Doc once for each piece.
+    array_head = doc._get_array_attrs()
+    array = doc.to_array(array_head)
+    for start, end, found in zip(starts, [*starts[1:], len(doc)], inside, strict=True):
+        piece = doc[start:end].as_doc(array_head=array_head, array=array)
+        set_relations(piece, [relation.moved_to(piece, -doc[start].idx) for relation in found])
+        yield piece
