@@ -17,6 +17,9 @@ def convert(
     lang: str | None = typer.Option(
         None, metavar="CODE", help="spaCy's code for the language, such as en or zh. Detected if not given."
     ),
+    encoding: str | None = typer.Option(
+        None, metavar="NAME", help="The encoding of a table, such as cp1250. Detected if not given."
+    ),
     split: str | None = typer.Option(
         None,
         metavar="NAME",
@@ -44,6 +47,7 @@ def convert(
         source,
         format=format,
         lang=lang,
+        encoding=encoding,
         split=split,
         seed=seed,
         labels=labels,

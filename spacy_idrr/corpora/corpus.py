@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from spacy.tokens import DocBin
@@ -15,6 +16,7 @@ from .label_sets import LABEL_SETS, apply_label_set
 from .language import CHINESE, blank_pipeline, detect_language, strip_chinese_spaces
 from .offsets import respace
 from .readers.gum import drop_noncommercial
+from .readers.table import read_user_table
 from .records import Document, Report
 from .senses import KINDS, UNKNOWN_KIND
 from .splits import NO_SPLIT, SPLITS, apply_split
@@ -36,6 +38,7 @@ def read_corpus(
     *,
     format: str | None = None,
     lang: str | None = None,
+    encoding: str | None = None,
     split: str | None = None,
     seed: int = 0,
     labels: str | None = None,
@@ -53,8 +56,11 @@ def read_corpus(
     format = format or detect_format(source)
     if commercial and format != "gum":
         raise IdrrError(f"--commercial knows the licences of GUM only, and {source} is not GUM.")
+    if encoding and format != "table":
+        raise IdrrError(f"--encoding is for tables of your own, and {source} has the format {format!r}.")
     report = Report()
-    documents = _drop_masked(list(FORMATS[format].read(source, report)), source, report)
+    read = partial(read_user_table, encoding=encoding) if encoding else FORMATS[format].read
+    documents = _drop_masked(list(read(source, report)), source, report)
     if commercial:
         documents = drop_noncommercial(documents, report)
     for relation in (relation for document in documents for relation in document.relations):

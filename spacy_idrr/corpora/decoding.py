@@ -43,9 +43,10 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     for signature, kind in _BINARY_SIGNATURES.items():
         if data.startswith(signature):
             raise IdrrError(f"{name}: this is {kind}, not text. Save its contents as plain text or CSV.")
-    encoding = encoding or _detect_encoding(data)
+    encoding = encoding or detect_encoding(data)
     if encoding is None:
-        raise IdrrError(f"{name}: this is a binary file, or text in an unknown encoding. Save it as UTF-8.")
+        cause = "a binary file: it holds NUL bytes" if b"\0" in data else "binary, or in an unknown encoding"
+        raise IdrrError(f"{name}: this is {cause}. Save it as plain text in UTF-8.")
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -54,7 +55,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise IdrrError(f"{name}, line {line}: this is not valid {encoding}. Save it as UTF-8.") from None
     if "\0" in text:
-        raise IdrrError(f"{name}: this is a binary file, not text.")
+        raise IdrrError(f"{name}: this is a binary file: it holds NUL bytes. Save it as plain text in UTF-8.")
     return normalize_newlines(text.removeprefix("\ufeff"))
 
 
@@ -62,7 +63,8 @@ def normalize_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _detect_encoding(data: bytes) -> str | None:
+def detect_encoding(data: bytes) -> str | None:
+    """The likeliest encoding, or None for what is not text. Outside UTF-8, 16 and 32 it is a guess."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return encoding

@@ -30,11 +30,14 @@ def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$")) and name not in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def first_line(path: Path) -> str:
-    """The first line that is not blank, decoded roughly: enough to tell a format by."""
+def file_start(path: Path) -> str:
+    """The start of a file, decoded roughly: enough to tell a format by."""
     with path.open("rb") as file:
-        start = file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
-    return next(iter(start.strip().splitlines()), "")
+        return file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("ascii", "ignore").strip()
+
+
+def first_line(path: Path) -> str:
+    return next(iter(file_start(path).splitlines()), "")
 
 
 def check_one_corpus(source: Path, corpora: Collection[object]) -> None:

@@ -64,7 +64,7 @@ def apply_split(documents: list[Document], name: str, seed: int, report: Report)
         splits = _random_split({document.source for document in documents}, seed)
         return [replace(document, split=splits[document.source]) for document in documents]
     sections = SECTION_SPLITS[name]
-    unused = {}
+    unused = set()
     for document in documents:
         if document.section is None:
             raise IdrrError(
@@ -72,8 +72,8 @@ def apply_split(documents: list[Document], name: str, seed: int, report: Report)
                 "Use --split random."
             )
         if document.section not in sections:
-            unused[document.source] = None
-    for source in unused:
+            unused.add(document.source)
+    for source in sorted(unused):
         report.skip(source, f"the split {name!r} does not use the document's section")
     return [replace(d, split=sections[d.section]) for d in documents if d.section in sections]
 

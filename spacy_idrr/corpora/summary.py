@@ -1,6 +1,7 @@
 """What a converted corpus holds, and what was mended or skipped, in words and tables."""
 
 from collections import Counter, defaultdict
+from typing import Literal
 
 from wasabi import table
 
@@ -50,6 +51,6 @@ def describe_report(report: Report, verbose: bool) -> str:
 
 def _table(title: str, counts: _Counts, corpus: Corpus) -> str:
     rows = [[name, *(f"{count[split]:,}" for split in corpus.splits)] for name, count in counts.items()]
-    aligns = ["l", *"r" * len(corpus.splits)]
+    aligns: list[Literal["l", "r"]] = ["r" if column else "l" for column in range(len(corpus.splits) + 1)]
     width = max(len(cell) for row in [[title, *corpus.splits], *rows] for cell in row)
     return table(rows, header=[title, *corpus.splits], divider=True, aligns=aligns, max_col=width)

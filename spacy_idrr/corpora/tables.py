@@ -1,7 +1,6 @@
 """Reading CSV, TSV and JSON Lines files as people and spreadsheets save them."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -17,6 +16,7 @@ from .records import locate
 _SEPARATORS = ",\t;|"
 _MAX_TITLE_LINES = 50
 _MAX_CELL_CHARS = 2**31 - 1
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # A record's first line, and its cells.
 _Record = tuple[int, list[str]]
@@ -89,10 +89,16 @@ def json_rows(text: str, path: Path) -> Iterator[Row]:
             raise IdrrError(f"{locate(path, line)}: the JSON is nested too deeply.") from None
         if not isinstance(values, dict):
             raise IdrrError(f"{locate(path, line)}: a record must be a JSON object, in braces.")
+        if _SURROGATE.search(text, start, position) and not _is_unicode(values):
+            raise IdrrError(f"{locate(path, line)}: a text holds half of a character, such as a cut emoji.")
         yield Row(values, line, locate(path, line))
         line += text.count("\n", start, position)
     if in_array and not text.rstrip().endswith("]"):
         raise IdrrError(f"{locate(path, line)}: the array is not closed. Was the file cut short?")
+
+
+def _is_unicode(values: dict[str, Any]) -> bool:
+    return not re.search("[\ud800-\udfff]", json.dumps(values, ensure_ascii=False))
 
 
 def _describe(layouts: Sequence[Sequence[str]]) -> str:
@@ -101,7 +107,7 @@ def _describe(layouts: Sequence[Sequence[str]]) -> str:
 
 def _separated_rows(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> Iterator[Row]:
     csv.field_size_limit(_MAX_CELL_CHARS)
-    lines = io.StringIO(text).readlines()
+    lines = re.findall(r".*\n|.+", text)
     skipped, separator = _find_header(lines, path, layouts)
     (header_line, header), *records = _parse(lines[skipped:], skipped, separator, path)
     header = [name.strip() for name in header]

@@ -12,13 +12,16 @@ from ..senses import read_kind, read_senses
 KIND, CONNECTIVE, CONN1, CONN2, ARG1, ARG2, ADJUDICATION = 0, 1, 7, 10, 14, 20, 27
 # PDTB 3 has 34 columns, and BioDRB only the first 27.
 MIN_COLUMNS = 27
+_MAX_CUT_SHARE = 0.25
 
 
 def read_relations(path: Path, text: str, report: Report) -> list[Relation]:
     """The relations of one annotation file, whose offsets count the characters of `text`."""
     relations: dict[tuple[str, Ranges, Ranges, Ranges], Relation] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        relation = _read_row(line.split("|"), text, locate(path, number), report) if line.strip() else None
+        relation = (
+            _read_row(line.split("|"), text, locate(path, number), report) if line.strip("| \t") else None
+        )
         if relation is None:
             continue
         relation.id = f"{path.name.strip()}:{number}"
@@ -33,7 +36,21 @@ def read_relations(path: Path, text: str, report: Report) -> list[Relation]:
                 report.mend(relation.where, "the row gives another sense to an earlier one, and joined it")
             else:
                 report.skip(relation.where, "the row repeats an earlier one")
+    _check_alignment(list(relations.values()), text, path)
     return list(relations.values())
+
+
+def _check_alignment(relations: list[Relation], text: str, path: Path) -> None:
+    """The rows hold no text to compare with, but in an edited raw file their spans cut through words."""
+    edges = [edge for relation in relations for bounds in relation.arg1 + relation.arg2 for edge in bounds]
+    around = [text[edge - 1 : edge + 1] for edge in edges if 0 < edge < len(text)]
+    # Only scripts with case are sure to put spaces between words.
+    cuts = sum(all(char.islower() or char.isupper() for char in pair) for pair in around)
+    if cuts > max(2, _MAX_CUT_SHARE * len(edges)):
+        raise IdrrError(
+            f"{path}: {cuts} of its {len(edges)} argument edges lie inside words of the raw text. "
+            "Check that the raw file is the one that was annotated, and that no editor has changed it."
+        )
 
 
 def _read_row(cells: list[str], text: str, where: str, report: Report) -> Relation | None:

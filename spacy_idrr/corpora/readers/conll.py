@@ -10,7 +10,7 @@ from typing import Any
 from ...errors import IdrrError
 from ...relations import EXPLICIT, IMPLICIT
 from ..decoding import read_text
-from ..folders import check_one_corpus, find_files, first_line
+from ..folders import check_one_corpus, file_start, find_files
 from ..offsets import fit_ranges, same_but_for_spacing
 from ..records import Document, Ranges, Relation, Report, Sense
 from ..senses import read_kind, read_senses
@@ -28,7 +28,7 @@ _MIN_TEXT_SIMILARITY = 0.8
 
 def is_conll(source: Path) -> bool:
     paths = find_files(source, *_RELATION_FILES)
-    return any('"DocID"' in first_line(path) for path in paths)
+    return any('"DocID"' in file_start(path) for path in paths)
 
 
 def read_conll(source: Path, report: Report) -> Iterator[Document]:

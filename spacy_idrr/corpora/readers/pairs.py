@@ -1,5 +1,6 @@
 """Documents for corpora that hold only the arguments, not the text around them."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from ...errors import IdrrError
 from ...relations import IMPLICIT
 from ..records import Document, Ranges, Relation, Sense
+
+_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
 
 
 def pair_document(
@@ -38,5 +41,4 @@ def pair_document(
 
 def tidy(cell: str) -> str:
     """A cell on one line, with single spaces and without invisible characters."""
-    visible = cell.replace("\u200b", "").replace("\ufeff", "")
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ...errors import IdrrError
+from ..decoding import detect_encoding
 from ..folders import find_files
 from ..records import Document, Report, Sense
 from ..senses import clean_connective
@@ -24,10 +26,15 @@ def is_table(source: Path) -> bool:
     return bool(find_files(source, *_PATTERNS))
 
 
-def read_user_table(source: Path, report: Report) -> Iterator[Document]:
+def read_user_table(source: Path, report: Report, encoding: str | None = None) -> Iterator[Document]:
     documents = []
     for path in find_files(source, *_PATTERNS):
-        for row in read_table(path, *_LAYOUTS):
+        guess = None if encoding else detect_encoding(path.read_bytes())
+        if guess and not guess.startswith("utf"):
+            report.mend(
+                str(path), f"the file is not UTF-8, and was read as {guess}; --encoding names another"
+            )
+        for row in read_table(path, *_LAYOUTS, encoding=encoding):
             document = _read_row(row, path, report)
             if not document.relations[0].senses:
                 report.skip(row.where, "the row has no sense")
@@ -41,7 +48,7 @@ def read_user_table(source: Path, report: Report) -> Iterator[Document]:
 def _read_row(row: Row, path: Path, report: Report) -> Document:
     arg1, arg2 = tidy(row.text("arg1")), tidy(row.text("arg2"))
     # Without a `doc` column, copies of a pair still stay together in a random split.
-    digest = hashlib.sha256(f"{arg1}\n{arg2}".encode("utf-8", "replace")).hexdigest()[:12]
+    digest = hashlib.sha256(f"{arg1}\n{arg2}".encode()).hexdigest()[:12]
     return pair_document(
         [arg1],
         [arg2],
@@ -59,12 +66,17 @@ def _read_senses(row: Row, report: Report) -> Iterator[Sense]:
         value = row.get(sense_column)
         is_list = isinstance(value, list) and all(isinstance(name, str) for name in value)
         for name in value if is_list else [row.text(sense_column)]:
-            if parts := tuple(filter(None, map(tidy, name.split(".")))):
-                yield Sense(parts, clean_connective(tidy(row.text(connective_column)), row.where, report))
+            if parts := tuple(filter(None, map(str.strip, _plain(name).split(".")))):
+                yield Sense(parts, clean_connective(_plain(row.text(connective_column)), row.where, report))
+
+
+def _plain(label: str) -> str:
+    """A label without the full-width letters that East Asian keyboards type."""
+    return tidy(unicodedata.normalize("NFKC", label))
 
 
 def _read_split(row: Row) -> str | None:
-    name = tidy(row.text("split")).replace(" ", "-")
+    name = _plain(row.text("split")).replace(" ", "-")
     if name and not re.fullmatch(r"\w[\w-]{0,49}", name):
         raise IdrrError(f"{row.where}: the split {name!r} cannot name a file. Use train, dev or test.")
     return standard_split_name(name) or None
