@@ -46,7 +46,9 @@ class Hierarchy:
     ) -> "Hierarchy":
         """Learn the labels and their graph from gold label paths, keeping only `levels` if given."""
         paths = list(paths)
-        labels = {level: sorted({path[level] for path in paths if level in path}) for level in find_levels(paths)}
+        labels = {
+            level: sorted({path[level] for path in paths if level in path}) for level in find_levels(paths)
+        }
         return cls.from_dict(labels, paths, levels, sense_levels)
 
     @classmethod
@@ -75,7 +77,9 @@ class Hierarchy:
         if sense_levels is None:
             senses = data.get("sense_levels", set(levels) - {CONNECTIVE_LEVEL})
             sense_levels = [level for level in levels if level in senses]
-        return cls(labels, tuple(paths or _dotted_paths(labels)), tuple(sense_levels), data.get("positive_label"))
+        return cls(
+            labels, tuple(paths or _dotted_paths(labels)), tuple(sense_levels), data.get("positive_label")
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -15,11 +15,29 @@ Parts = tuple[Span, ...]
 LabelPath = dict[str, str]
 
 
-def char_span(doc: Doc, start: int, end: int) -> Span:
-    """The tokens that cover a range of characters, whatever the tokenization."""
+def find_characters(doc: Doc, start: int, end: int) -> tuple[Span | None, str]:
+    """The tokens that cover a range of characters, whatever the tokenization, and the range's own text.
+
+    `Doc.text` would do for the text, but it is rebuilt from every token on each use.
+    """
+    if not len(doc) or not 0 <= start < end <= doc[-1].idx + len(doc[-1]):
+        return None, ""
     span = doc.char_span(start, end) or doc.char_span(start, end, alignment_mode="expand")
-    if span is None or len(span) == 0:
+    if not span:
+        return None, ""
+    return span, span.text[max(0, start - span.start_char) : end - span.start_char]
+
+
+def char_span(doc: Doc, start: int, end: int, expected: str | None = None) -> Span:
+    """The tokens that cover a range of characters, which must hold the `expected` text if that is given."""
+    span, text = find_characters(doc, start, end)
+    if span is None:
         raise IdrrError(f"Characters {start}..{end} hold no token of this Doc.")
+    if expected is not None and text.strip() != expected.strip():
+        raise IdrrError(
+            f"Characters {start}..{end} of this Doc are {text!r}, not {expected!r}. Relations are aligned by "
+            "characters, so both Docs must be made from the same text."
+        )
     return span
 
 
@@ -114,7 +132,7 @@ class DiscoursePair:
     def moved_to(self, doc: Doc, shift: int = 0) -> Self:
         """The same record on another Doc, where its text lies `shift` characters further on."""
         arg1, arg2, connective = (
-            [char_span(doc, part.start_char + shift, part.end_char + shift) for part in parts]
+            [char_span(doc, part.start_char + shift, part.end_char + shift, part.text) for part in parts]
             for parts in (self.arg1_parts, self.arg2_parts, self.connective_parts)
         )
         return type(self)(arg1, arg2, connective, **self.fields())

@@ -69,9 +69,8 @@ def _split_paragraph(paragraph: Span, marks: list[int]) -> list[Span]:
 
 def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
     """Whether a new sentence begins at `current`, given that the last one began at `start`."""
-    if current > previous + 1 and _LINE_BREAK.search(doc[previous + 1 : current].text):
-        if _LIST_MARKER.match(doc[current : current + 4].text) and _is_list_item(doc, start, previous):
-            return True
+    if current > previous + 1 and _starts_list_item(doc, start, previous, current):
+        return True
     last = previous
     while last > start and doc[last].text in _CLOSERS:
         last -= 1
@@ -90,7 +89,9 @@ def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
         # The tokenizer kept the full stop, as in "U.S.": only a word such as "The" shows a new sentence.
         abbreviation = doc[last].text
         is_initial = len(abbreviation) == 2
-        return word.is_title and word.is_stop and not (is_initial or _LEADING_ABBREVIATION.match(abbreviation))
+        return (
+            word.is_title and word.is_stop and not (is_initial or _LEADING_ABBREVIATION.match(abbreviation))
+        )
     if last == start or (last == start + 1 and doc[start].like_num):
         return False
     before = doc[last - 1]
@@ -102,6 +103,9 @@ def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
     return not is_lower or last == previous
 
 
-def _is_list_item(doc: Doc, start: int, previous: int) -> bool:
-    """Tell a list from wrapped text whose next line happens to begin with a dash or a number."""
+def _starts_list_item(doc: Doc, start: int, previous: int, current: int) -> bool:
+    starts_line = _LINE_BREAK.search(doc[previous + 1 : current].text)
+    if not starts_line or not _LIST_MARKER.match(doc[current : current + 4].text):
+        return False
+    # A line of wrapped text may happen to begin with a dash or a number too.
     return doc[previous].text in ":;.!?" or bool(_LIST_MARKER.match(doc[start : start + 4].text))

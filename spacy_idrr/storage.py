@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import SimpleFrozenList
 
 from .errors import IdrrError
-from .relations import DiscoursePair, DiscourseRelation, char_span
+from .relations import DiscoursePair, DiscourseRelation, find_characters
 
 RELATIONS_KEY = "discourse_relations"
 PAIRS_KEY = "discourse_pairs"
@@ -48,7 +48,7 @@ def set_relations(
 
 
 def get_gold_relations(reference: Doc, key: str = RELATIONS_KEY) -> list[DiscourseRelation]:
-    """Those under `key` if it was ever set. Otherwise those under the default key, where corpora have them."""
+    """Those under `key` if it was ever set, and otherwise under the default key, as in corpora."""
     return get_relations(reference, key if _slots(reference, key) else RELATIONS_KEY)
 
 
@@ -102,30 +102,30 @@ def _data_name(key: str) -> str:
     return f"{key}_data"
 
 
-def _slots(doc: Doc, key: str) -> list[tuple[str, str, int, int]]:
+def _slots(doc: Doc, key: str) -> list[Any]:
+    """The keys of `user_data` under which spaCy keeps the extension: ("._.", name, start, end)."""
     name = _data_name(key)
     return [slot for slot in doc.user_data if isinstance(slot, tuple) and slot[:2] == ("._.", name)]
 
 
-def _checksum(text: str, ranges: Iterable[Sequence[int]]) -> int:
-    return zlib.crc32("\0".join(text[start:end] for start, end in ranges).encode("utf-8", "replace"))
+def _checksum(texts: Iterable[str]) -> int:
+    return zlib.crc32("\0".join(texts).encode("utf-8", "replace"))
 
 
 def _write(doc: Doc, key: str, records: Sequence[DiscoursePair] | None) -> None:
     name = _data_name(key)
-    slots: dict[tuple[str, str, int, int], list[dict[str, Any]]] = {}
+    slots: dict[Any, list[dict[str, Any]]] = {}
     if records is not None and len(doc):
         # An empty list on the first token tells "none found" from "never set".
         slots["._.", name, 0, len(doc[0])] = []
-    text = doc.text if records else ""
     for record in records or ():
-        if record.doc is not doc and record.doc.text != text:
-            raise IdrrError(f"{record!r} belongs to a Doc with another text.")
+        if record.doc is not doc:
+            record = record.moved_to(doc)
         arg2 = record.arg2
         origin = arg2.start_char
         stored = {
             "version": RECORD_VERSION,
-            "checksum": _checksum(text, [(part.start_char, part.end_char) for part in record.parts]),
+            "checksum": _checksum(part.text for part in record.parts),
             "fields": _dump_fields(record),
         }
         roles = (record.arg1_parts, record.arg2_parts, record.connective_parts)
@@ -146,20 +146,18 @@ def _dump_fields(record: DiscoursePair) -> str:
 
 
 def _read(doc: Doc, key: str) -> Iterator[tuple[list[list[Span]], dict[str, Any]]]:
-    slots = sorted(_slots(doc, key))
-    text = doc.text if slots else ""
-    for slot in slots:
+    for slot in sorted(_slots(doc, key)):
         origin = slot[2]
         for stored in doc.user_data[slot] or ():
             if stored["version"] > RECORD_VERSION:
                 raise IdrrError(f"doc._.{key} was stored by a newer spacy-idrr. Upgrade to read it.")
-            roles = [[(origin + start, origin + end) for start, end in stored[role]] for role in _ROLES]
-            ranges = [bounds for role in roles for bounds in role]
+            roles = [
+                [find_characters(doc, origin + start, origin + end) for start, end in stored[role]]
+                for role in _ROLES
+            ]
             # `as_doc` keeps records from outside its slice, and `from_docs` can move them onto other text.
-            inside = all(start >= 0 and end <= len(text) for start, end in ranges)
-            if inside and _checksum(text, ranges) == stored["checksum"]:
-                spans = [[char_span(doc, start, end) for start, end in role] for role in roles]
-                yield spans, json.loads(stored["fields"])
+            if _checksum(text for role in roles for _, text in role) == stored["checksum"]:
+                yield [[span for span, _ in role if span] for role in roles], json.loads(stored["fields"])
 
 
 register_extensions(RELATIONS_KEY)

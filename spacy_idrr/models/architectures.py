@@ -79,11 +79,15 @@ def build_sgcn_v1(
     lstm_width: int = 128, gcn_width: int = 100, hidden_width: int = 64, dropout: float = 0.0
 ) -> HeadFactory:
     """The SGCN head. The defaults are the paper's."""
-    return partial(SGCN, lstm_width=lstm_width, gcn_width=gcn_width, hidden_width=hidden_width, dropout=dropout)
+    return partial(
+        SGCN, lstm_width=lstm_width, gcn_width=gcn_width, hidden_width=hidden_width, dropout=dropout
+    )
 
 
 def build_bilstm_v1(
     lstm_width: int = 128, hidden_width: int = 64, attention: bool = False, dropout: float = 0.0
 ) -> HeadFactory:
     """The SGCN paper's baselines."""
-    return partial(BiLSTM, lstm_width=lstm_width, hidden_width=hidden_width, attention=attention, dropout=dropout)
+    return partial(
+        BiLSTM, lstm_width=lstm_width, hidden_width=hidden_width, attention=attention, dropout=dropout
+    )

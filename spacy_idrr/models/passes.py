@@ -68,7 +68,9 @@ def pair_passes(
             arg1_start, arg2_start = len(special.prefix), len(ids) - len(arg2)
         anchor = 0 if separator else arg2_start - len(mask)
         positions = arg1_start + numpy.arange(len(arg1)), arg2_start + numpy.arange(len(arg2))
-        yield Pass(ids + special.suffix, [Readout(index, anchor, *positions)], arg2_start if separator else None)
+        yield Pass(
+            ids + special.suffix, [Readout(index, anchor, *positions)], arg2_start if separator else None
+        )
 
 
 def paragraph_passes(

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from ..errors import IdrrError
 from .wordpieces import Wordpieces
@@ -19,7 +20,7 @@ def load_pretrained(name: str) -> tuple[Any, Wordpieces]:
         with _quiet():
             transformer = AutoModel.from_pretrained(name, dtype=torch.float32)
             tokenizer = AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).strip().splitlines()[0]
         raise IdrrError(
             f"Could not load the encoder '{name}': {reason}\n"
@@ -44,7 +45,9 @@ def position_limit(transformer: Any) -> int:
     # RoBERTa counts its positions from the padding index.
     table = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)
-    return getattr(transformer.config, "max_position_embeddings", 512) - (0 if padding is None else padding + 1)
+    return getattr(transformer.config, "max_position_embeddings", 512) - (
+        0 if padding is None else padding + 1
+    )
 
 
 def _without_pooler(transformer: Any) -> Any:

@@ -100,7 +100,7 @@ class RelationModel(Model[Sequence[Query], Predictions]):
 
     def __init__(self, encoder: Encoder, make_head: HeadFactory, mixed_precision: bool) -> None:
         self.shim = NetworkShim(encoder, make_head)
-        super().__init__("relation_model", _forward, init=_init, layers=encoder.layers, shims=[self.shim])
+        super().__init__("relation_model", _forward, layers=encoder.layers, shims=[self.shim])
         self.mixed_precision = mixed_precision
         #: The moments of `spacy_idrr.AdamW`, by name. They are checkpointed, but not saved with a pipeline.
         self.optimizer_state: dict[str, Tensor] = {}
@@ -114,6 +114,11 @@ class RelationModel(Model[Sequence[Query], Predictions]):
     @property
     def network(self) -> Network:
         return self.shim._model
+
+    def build(self, docs: Sequence[Doc], hierarchy: Hierarchy) -> None:
+        """Start afresh, for these labels. A tok2vec layer infers its shapes from the `docs`."""
+        self.shim.build(self.encoder.initialize(docs), hierarchy)
+        self.optimizer_state = {}
 
     def accumulate_gradients(self, queries: Sequence[Query], targets: numpy.ndarray) -> float:
         """Add the gradients of the mean loss over (pairs, levels) targets, and return that loss."""
@@ -163,11 +168,6 @@ def _in_float32(encoded: Any) -> Any:
 
 def _to_host(tensor: Tensor) -> numpy.ndarray:
     return tensor.cpu().numpy()
-
-
-def _init(model: RelationModel, X: Sequence[Doc], Y: Hierarchy) -> None:
-    model.shim.build(model.encoder.initialize(X), Y)
-    model.optimizer_state = {}
 
 
 def _forward(model: RelationModel, queries: Sequence[Query], is_train: bool) -> tuple[Predictions, Callable]:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 import numpy
 import srsly
@@ -16,10 +17,12 @@ from .torch.encoders import VectorEncoder, VectorInput
 
 _LAYER_FILE = "tok2vec.msgpack"
 
+Arguments = tuple[numpy.ndarray, numpy.ndarray]
+
 
 @dataclass
 class Tok2VecEncoder(Encoder):
-    """Reads pairs out of any spaCy tok2vec layer, which runs once over the whole Docs."""
+    """Reads pairs out of any spaCy tok2vec layer."""
 
     tok2vec: Model[list[Doc], list[Floats2d]]
     max_length: int
@@ -44,34 +47,58 @@ class Tok2VecEncoder(Encoder):
         return VectorEncoder(self.width)
 
     def batches(self, queries: Sequence[Query], device: torch.device, is_train: bool) -> Iterator[Batch]:
+        if self.tok2vec.attrs.get("context_free"):
+            # Such a layer needs only the arguments' own tokens, and only a batch of them at a time.
+            pairs = [(query.doc, self._token_numbers(pair)) for query in queries for pair in query.pairs]
+            for group in self._groups([arguments for _, arguments in pairs]):
+                texts, arguments = [], []
+                for doc, (arg1, arg2) in (pairs[index] for index in group):
+                    texts.append([doc[number] for number in (*arg1.tolist(), *arg2.tolist())])
+                    arguments.append([(numpy.arange(len(arg1)), len(arg1) + numpy.arange(len(arg2)))])
+                for batch in self._run(texts, arguments, device, is_train):
+                    yield Batch([group[index] for index in batch.indices], batch.inputs)
         # In training a listener expects the very Docs that its upstream component saw, pairs or no pairs.
-        queries = [query for query in queries if query.pairs or is_train]
-        if not queries:
-            return
-        docs = [query.doc for query in queries]
-        arrays, backprop = self.tok2vec(docs, is_train)
-        ops = self.tok2vec.ops
-        vectors = xp2torch(ops.flatten(arrays), requires_grad=is_train, device=device)
-        lengths = [len(doc) for doc in docs]
-        arguments = [
-            (offset + arg1, offset + arg2)
-            for query, offset in zip(queries, accumulate(lengths, initial=0), strict=False)
-            for arg1, arg2 in map(self._token_numbers, query.pairs)
-        ]
-        for group in group_by_length([len(arg1) + len(arg2) for arg1, arg2 in arguments], self.batch_tokens):
-            yield Batch(group, VectorInput(*pad_arguments((arguments[i] for i in group), device), vectors))
-        if is_train:
-            gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
-            backprop([torch2xp(rows, ops=ops) for rows in gradient.split(lengths)])
+        elif queries := [query for query in queries if query.pairs or is_train]:
+            arguments = [[self._token_numbers(pair) for pair in query.pairs] for query in queries]
+            yield from self._run([query.doc for query in queries], arguments, device, is_train)
 
-    def _token_numbers(self, pair: DiscoursePair) -> tuple[numpy.ndarray, numpy.ndarray]:
+    def _run(
+        self,
+        texts: Sequence[Any],
+        arguments: Sequence[Sequence[Arguments]],
+        device: torch.device,
+        is_train: bool,
+    ) -> Iterator[Batch]:
+        """Run the layer once over `texts`, and batch the `arguments` of each."""
+        learns = is_train and not self.tok2vec.attrs.get("frozen")
+        arrays, backprop = self.tok2vec(list(texts), is_train)
+        ops = self.tok2vec.ops
+        vectors = xp2torch(ops.flatten(arrays), requires_grad=learns, device=device)
+        lengths = [len(text) for text in texts]
+        rows = [
+            (offset + arg1, offset + arg2)
+            for pairs, offset in zip(arguments, accumulate(lengths, initial=0), strict=False)
+            for arg1, arg2 in pairs
+        ]
+        for group in self._groups(rows):
+            yield Batch(group, VectorInput(*pad_arguments((rows[index] for index in group), device), vectors))
+        if learns:
+            gradient = torch.zeros_like(vectors) if vectors.grad is None else vectors.grad
+            backprop([torch2xp(part, ops=ops) for part in gradient.split(lengths)])
+
+    def _groups(self, arguments: Sequence[Arguments]) -> Iterator[list[int]]:
+        return group_by_length([len(arg1) + len(arg2) for arg1, arg2 in arguments], self.batch_tokens)
+
+    def _token_numbers(self, pair: DiscoursePair) -> Arguments:
         arg1, arg2 = _words(pair.arg1_parts), _words(pair.arg2_parts)
         arg1_kept, arg2_kept = fit_arguments(pair, len(arg1), len(arg2), self.max_length)
         return arg1[arg1_kept], arg2[arg2_kept]
 
     def words(self, query: Query, batch: Batch) -> list[str]:
-        return [query.doc[position].text for position in batch.inputs.positions[0].tolist()]
+        return [query.doc[number].text for number in numpy.concatenate(self._token_numbers(query.pairs[0]))]
 
 
 def _words(parts: Parts) -> numpy.ndarray:
-    return numpy.array([token.i for part in parts for token in part if not token.is_space] or [parts[0].start])
+    return numpy.array(
+        [token.i for part in parts for token in part if not token.is_space] or [parts[0].start]
+    )

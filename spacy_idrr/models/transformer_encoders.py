@@ -70,7 +70,10 @@ class PretrainedEncoder(Encoder):
         special = self.wordpieces.special
         ids = pad([one.ids for one in passes], special.pad, device)
         length = ids.shape[1]
-        features = {"input_ids": ids, "attention_mask": pad([[1] * len(one.ids) for one in passes], 0, device)}
+        features = {
+            "input_ids": ids,
+            "attention_mask": pad([[1] * len(one.ids) for one in passes], 0, device),
+        }
         if special.second_type:
             starts = torch.tensor([[one.second_text or length] for one in passes], device=device)
             features["token_type_ids"] = special.second_type * (torch.arange(length, device=device) >= starts)
@@ -88,7 +91,9 @@ class PretrainedEncoder(Encoder):
 class PairEncoder(PretrainedEncoder):
     def passes(self, queries: Sequence[Query]) -> Iterator[Pass]:
         pairs = list(enumerate(pair for query in queries for pair in query.pairs))
-        return pair_passes(pairs, self.wordpieces, self.max_length, "masked" if self.mask_token else "separated")
+        return pair_passes(
+            pairs, self.wordpieces, self.max_length, "masked" if self.mask_token else "separated"
+        )
 
 
 class ParagraphEncoder(PretrainedEncoder):
@@ -98,5 +103,7 @@ class ParagraphEncoder(PretrainedEncoder):
         first_index = 0
         for query in queries:
             if query.pairs:
-                yield from paragraph_passes(query, first_index, self.wordpieces, self.max_length, self.mask_token)
+                yield from paragraph_passes(
+                    query, first_index, self.wordpieces, self.max_length, self.mask_token
+                )
             first_index += len(query.pairs)

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
-from spacy.attrs import LOWER, ORTH
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from thinc.api import HashEmbed, Model
 from thinc.types import Floats2d
 
@@ -14,44 +13,50 @@ from ..errors import IdrrError
 
 def build_word_vectors_v1(width: int = 100, rows: int = 10000) -> Model[list[Doc], list[Floats2d]]:
     """The pipeline's static vectors, held fixed. Without any, a learnt table of `rows` by `width`."""
-    table = HashEmbed(width, rows, seed=1)
-    return Model("word_vectors", _forward, init=_init, layers=[table], dims={"nO": None}, attrs={"static": False})
+    table: Model = HashEmbed(width, rows, seed=1)
+    attrs = {"context_free": True, "frozen": False}
+    return Model("word_vectors", _forward, init=_init, layers=[table], dims={"nO": None}, attrs=attrs)
 
 
 def _init(model: Model, X: Sequence[Doc] | None = None, Y: Any = None) -> None:
     static_width = X[0].vocab.vectors_length if X else 0
-    model.attrs["static"] = static_width > 0
+    model.attrs["frozen"] = static_width > 0
     if not static_width:
         model.layers[0].initialize()
     model.set_dim("nO", static_width or model.layers[0].get_dim("nO"), force=True)
 
 
-def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+def _forward(
+    model: Model, texts: Sequence[Sequence[Token]], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
     ops = model.ops
-    if model.attrs["static"]:
-        return [_look_up(model, doc) for doc in docs], lambda gradients: []
-    keys = numpy.concatenate([doc.to_array(LOWER) for doc in docs])
-    vectors, backprop_table = model.layers[0](ops.asarray(keys, dtype="uint64"), is_train)
+    tokens = [token for text in texts for token in text]
+    lengths = ops.asarray1i([len(text) for text in texts])
+    if model.attrs["frozen"]:
+        return ops.unflatten(_look_up(model, tokens), lengths), lambda gradients: []
+    keys: Any = numpy.array([token.lower for token in tokens], dtype="uint64")
+    vectors, backprop_table = model.layers[0](ops.asarray(keys), is_train)
 
     def backprop(gradients: list[Floats2d]) -> list[Doc]:
         backprop_table(ops.flatten(gradients))
         return []
 
-    return ops.unflatten(vectors, ops.asarray1i([len(doc) for doc in docs])), backprop
+    return ops.unflatten(vectors, lengths), backprop
 
 
-def _look_up(model: Model, doc: Doc) -> Floats2d:
-    vectors, width = doc.vocab.vectors, model.get_dim("nO")
-    if doc.vocab.vectors_length != width:
+def _look_up(model: Model, tokens: Sequence[Token]) -> Floats2d:
+    width = model.get_dim("nO")
+    if not tokens:
+        return model.ops.alloc2f(0, width)
+    vocab = tokens[0].vocab
+    if vocab.vectors_length != width:
         raise IdrrError(
             f"This model was trained with word vectors of width {width}, and the pipeline's have width "
-            f"{doc.vocab.vectors_length}. Use it in a pipeline with the vectors that it was trained on."
+            f"{vocab.vectors_length}. Use it in a pipeline with the vectors that it was trained on."
         )
-    keys = doc.to_array(ORTH)
-    if vectors.mode != "default":
-        return model.ops.asarray2f(vectors.get_batch(keys))
+    if vocab.vectors.mode != "default":
+        return model.ops.asarray2f(vocab.vectors.get_batch([token.orth for token in tokens]))
     # GloVe's common tables are lower-cased.
-    find = vectors.key2row.get
-    both = zip(keys.tolist(), doc.to_array(LOWER).tolist(), strict=True)
-    rows = model.ops.asarray1i([find(key, find(lower, -1)) for key, lower in both])
-    return model.ops.asarray2f(vectors.data[rows]) * (rows >= 0)[:, None]
+    find = vocab.vectors.key2row.get
+    rows: Any = numpy.array([find(token.orth, find(token.lower, -1)) for token in tokens])
+    return model.ops.asarray2f(vocab.vectors.data[rows]) * model.ops.asarray2f((rows >= 0)[:, None])

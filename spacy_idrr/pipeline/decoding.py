@@ -16,7 +16,11 @@ _DIGITS = 7
 
 
 def decode_relations(
-    pairs: Sequence[DiscoursePair], predictions: Predictions, hierarchy: Hierarchy, decoding: Decoding, kind: str
+    pairs: Sequence[DiscoursePair],
+    predictions: Predictions,
+    hierarchy: Hierarchy,
+    decoding: Decoding,
+    kind: str,
 ) -> Iterator[DiscourseRelation]:
     chosen = hierarchy.best_paths(predictions.log_probs) if decoding == "path" else predictions.choice
     probabilities = [numpy.exp(level.astype("float64")).round(_DIGITS) for level in predictions.log_probs]
@@ -24,7 +28,9 @@ def decode_relations(
         labels = hierarchy.decode(chosen[row].tolist())
         scores = {
             level: dict(zip(names, level_probabilities[row].tolist(), strict=True))
-            for (level, names), level_probabilities in zip(hierarchy.labels.items(), probabilities, strict=True)
+            for (level, names), level_probabilities in zip(
+                hierarchy.labels.items(), probabilities, strict=True
+            )
         }
         senses = [level for level in labels if level in hierarchy.sense_levels]
         deepest = (senses or list(labels))[-1]

@@ -45,7 +45,7 @@ The training data holds no labelled relation of kind {kinds}, so '{name}' has no
 - Make the .spacy files with `spacy-idrr convert`, or save your own with `DocBin(store_user_data=True)`.
 - With spacy.Corpus.v1, set `gold_preproc = false` and `max_length = 0`, and use no augmenter: each of these \
 drops relations.
-- To learn other kinds, set `kinds` in [initialize.components.{name}]. With no data at all, set `labels` there."""
+- To learn other kinds, set `kinds` in [initialize.components.{name}]. Without data, set `labels` there."""
 
 
 @Language.factory(
@@ -109,7 +109,7 @@ class RelationClassifier(TrainablePipe):
         if self.model.shim.hierarchy is None:
             raise IdrrError(
                 f"The component '{self.name}' is not trained. Load a trained pipeline with `spacy.load`, or "
-                "train one with `spacy project run train`, `spacy train` or `nlp.initialize` and `nlp.update`."
+                "train one with `spacy project run train` or `spacy train`."
             )
         return self.model.shim.hierarchy
 
@@ -150,7 +150,7 @@ class RelationClassifier(TrainablePipe):
             hierarchy = Hierarchy.from_paths(paths, levels, sense_levels)
         if positive_label is not None:
             hierarchy = hierarchy.one_versus_all(positive_label)
-        self.model.initialize(X=docs, Y=hierarchy)
+        self.model.build(docs, hierarchy)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[DiscourseRelation]]:
         """The relations of each Doc, which is left unchanged."""
@@ -182,16 +182,21 @@ class RelationClassifier(TrainablePipe):
         return self.model.inspect(Query(made.doc, [made]), levels)
 
     def predict_gold_pairs(
-        self, examples: Iterable[Example]
+        self, examples: Iterable[Example], *, every_kind: bool = False
     ) -> list[list[tuple[DiscourseRelation, DiscourseRelation]]]:
-        """For each example, its gold relations, each with the prediction for the same arguments."""
+        """For each example, its gold relations, each with the prediction for the same arguments.
+
+        `every_kind` includes the relations that the model was not trained on, as official scorers need.
+        """
         golds, queries = [], []
         for eg in examples:
-            golds.append(self._gold(eg))
-            queries.append(self._query(eg.predicted, self._align(eg, golds[-1])))
+            golds.append(
+                get_gold_relations(eg.reference, self.relations_key) if every_kind else self._gold(eg)
+            )
+            queries.append(self._query(eg.predicted, golds[-1]))
         results = [list(zip(*both, strict=True)) for both in zip(golds, self._answer(queries), strict=True)]
         for gold, predicted in (pair for result in results for pair in result):
-            predicted.id, predicted.meta = gold.id, gold.meta
+            predicted.kind, predicted.id, predicted.meta = gold.kind, gold.id, gold.meta
         return results
 
     def update(
@@ -214,7 +219,7 @@ class RelationClassifier(TrainablePipe):
                     if any(index != MISSING for index in target):
                         golds.append(gold)
                         targets.append(target)
-            queries.append(self._query(eg.predicted, self._align(eg, golds)))
+            queries.append(self._query(eg.predicted, golds))
         set_dropout_rate(self.model, drop)
         loss = self.model.accumulate_gradients(queries, numpy.array(targets, dtype="int64"))
         if sgd:
@@ -279,7 +284,9 @@ class RelationClassifier(TrainablePipe):
         return generate_pairs(self.candidates, doc) if pairs is None else pairs
 
     def _query(self, doc: Doc, pairs: Sequence[DiscoursePair]) -> Query:
-        return Query(doc, pairs, self._find_pairs(doc) if pairs and self.model.encoder.uses_candidates else ())
+        """For pairs, such as gold ones, that the extractor did not choose."""
+        candidates = self._find_pairs(doc) if pairs and self.model.encoder.uses_candidates else ()
+        return Query(doc, [pair.moved_to(doc) for pair in pairs], candidates)
 
     def _answer(self, queries: Sequence[Query]) -> list[list[DiscourseRelation]]:
         hierarchy = self.hierarchy
@@ -293,14 +300,6 @@ class RelationClassifier(TrainablePipe):
         relations = get_gold_relations(eg.reference, self.relations_key)
         return [gold for gold in relations if gold.kind in self.cfg["kinds"] and gold.label_paths]
 
-    def _align(self, eg: Example, golds: Sequence[DiscourseRelation]) -> list[DiscoursePair]:
-        if golds and eg.predicted.text.rstrip() != eg.reference.text.rstrip():
-            raise IdrrError(
-                "Gold relations are aligned by characters, but the predicted and reference Docs differ in "
-                f"their text, near {eg.reference.text[:50]!r}. Make both from the same text."
-            )
-        return [gold.moved_to(eg.predicted) for gold in golds]
-
     def _encode(self, hierarchy: Hierarchy, path: Mapping[str, str]) -> tuple[int, ...]:
         """A sense that the model lacks is a fault. Connectives are an open class, so a new one is not."""
         indices = hierarchy.encode(path)
@@ -308,6 +307,6 @@ class RelationClassifier(TrainablePipe):
             if index == MISSING and level in path and level in hierarchy.sense_levels:
                 raise IdrrError(
                     f"The gold label '{path[level]}' is not among the labels of level '{level}'. Add it to "
-                    f"`labels` in [initialize.components.{self.name}], or initialize with all the training data."
+                    f"`labels` in [initialize.components.{self.name}], or initialize with all the data."
                 )
         return tuple(indices)

@@ -10,16 +10,19 @@ It is a logger because that is the one hook which runs after every step and sees
 
 import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy
 import safetensors.torch
 import srsly
 import torch
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example
 from torch import Tensor
 
 from ..errors import IdrrError
@@ -30,6 +33,8 @@ LogStep = Callable[[dict[str, Any] | None], None]
 Logger = Callable[..., tuple[LogStep, Callable[[], None]]]
 
 _VERSION = 1
+_INDEX = "checkpoints.json"
+_STAND_IN = "spacy_idrr_skipped_step"
 
 
 def build_checkpoints_v1(path: Path | None, logger: Logger) -> Logger:
@@ -47,70 +52,93 @@ def _set_up(
     def after_step(info: dict[str, Any] | None) -> None:
         if not checkpoints.skipping:
             log_step(info)
-        checkpoints.after_step(None if info is None else info["score"])
+        checkpoints.after_step(info)
 
     return after_step, finalize
+
+
+@Language.factory(_STAND_IN)
+class StandIn:
+    """Gives the scores of a skipped evaluation, since spaCy stops weighing a score that is ever absent.
+
+    They are scaled down, which keeps their order for `patience` and below any step that is redone.
+    """
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.scores: dict[str, float] = {}
+
+    def __call__(self, doc: Doc) -> Doc:
+        return doc
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float]:
+        return {key: value * 1e-6 for key, value in self.scores.items()}
 
 
 class Checkpoints:
     def __init__(self, nlp: Language, folder: Path, stdout: IO) -> None:
         self.nlp, self.folder = nlp, folder
-        self.models = {name: pipe.model for name, pipe in nlp.pipeline if getattr(pipe, "is_trainable", False)}
+        self.models = {name: pipe.model for name, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe)}
         config = nlp.config.interpolate()
         self.frequency = config["training"]["eval_frequency"]
-        # With `patience`, the loop must meet every record score again, or it would give up too early.
-        self.keep_records = bool(config["training"]["patience"])
         self.step = 0
-        self.skipping = False
-        fingerprint = _fingerprint(config)
-        self.state: dict[str, Any] = {"version": _VERSION, "run": fingerprint, "last": -1, "records": []}
-        index = folder / "checkpoints.json"
+        run = {"version": _VERSION, "run": fingerprint(config)}
+        self.state: dict[str, Any] = {**run, "last": -1, "best": -1, "best_score": None, "scores": {}}
+        index = folder / _INDEX
         saved = self._read(index, srsly.read_json) if index.exists() else None
-        if saved and (saved.get("version"), saved.get("run")) == (_VERSION, fingerprint):
+        if saved and run.items() <= saved.items():
             self.state = saved
             stdout.write(f"Resuming from step {saved['last']}. Delete {folder} to start afresh.\n")
         elif saved:
             stdout.write(f"Starting afresh: the checkpoints in {folder} are of another config or corpus.\n")
 
-    def after_step(self, score: float | None) -> None:
-        records = self.state["records"]
-        is_new = score is not None and self.step == self.state["last"]
-        if is_new and (not records or score >= records[-1][1]):
-            self.state["records"] = [*(records if self.keep_records else []), (self.step, score)]
+    @property
+    def skipping(self) -> bool:
+        return self.step < self.state["last"] and self.step != self.state["best"]
+
+    def after_step(self, info: dict[str, Any] | None) -> None:
+        if info is not None and self.step == self.state["last"]:
+            scores = {
+                key: value for key, value in info["other_scores"].items() if isinstance(value, int | float)
+            }
+            self.state["scores"][str(self.step)] = scores
+            if self.state["best"] < 0 or info["score"] >= self.state["best_score"]:
+                self.state.update(best=self.step, best_score=info["score"])
             self._write_index()
         self.step += 1
         self.before_step()
 
     def before_step(self) -> None:
-        kept = self._kept_steps()
-        self.skipping = self.step < self.state["last"] and self.step not in kept
-        for name in self.models:
-            (self.nlp.disable_pipe if self.skipping else self.nlp.enable_pipe)(name)
-        if self.step in kept:
+        if self.skipping != (_STAND_IN in self.nlp.pipe_names):
+            (self.nlp.add_pipe if self.skipping else self.nlp.remove_pipe)(_STAND_IN)
+            for name in self.models:
+                (self.nlp.disable_pipe if self.skipping else self.nlp.enable_pipe)(name)
+        if self.skipping:
+            cast(StandIn, self.nlp.get_pipe(_STAND_IN)).scores = self.state["scores"].get(str(self.step), {})
+        elif self.step <= self.state["last"]:
             self._restore(self._read(self._file(self.step), safetensors.torch.load_file))
-        elif not self.skipping and self.step % self.frequency == 0:
+        elif self.step % self.frequency == 0:
             with atomic_path(self._file(self.step)) as temporary:
                 safetensors.torch.save_file(self._capture(), temporary)
             self.state["last"] = self.step
             self._write_index()
 
-    def _kept_steps(self) -> set[int]:
-        return {self.state["last"], *(step for step, _ in self.state["records"])}
-
     def _file(self, step: int) -> Path:
         return self.folder / f"step-{step}.safetensors"
 
     def _write_index(self) -> None:
-        with atomic_path(self.folder / "checkpoints.json") as temporary:
+        with atomic_path(self.folder / _INDEX) as temporary:
             srsly.write_json(temporary, self.state)
-        for file in set(self.folder.glob("step-*.safetensors")) - set(map(self._file, self._kept_steps())):
+        kept = {self._file(self.state["last"]), self._file(self.state["best"])}
+        for file in set(self.folder.glob("step-*.safetensors")) - kept:
             file.unlink()
 
     def _read(self, file: Path, read: Callable[[Path], Any]) -> Any:
         try:
             return read(file)
         except (OSError, ValueError, safetensors.SafetensorError):
-            raise IdrrError(f"{file}: this checkpoint is damaged. Delete {self.folder} to start afresh.") from None
+            raise IdrrError(
+                f"{file}: this checkpoint is damaged. Delete {self.folder} to start afresh."
+            ) from None
 
     def _capture(self) -> dict[str, Tensor]:
         _, keys, position, *_ = numpy.random.get_state()
@@ -126,7 +154,8 @@ class Checkpoints:
     @torch.no_grad()
     def _restore(self, tensors: dict[str, Tensor]) -> None:
         torch.set_rng_state(tensors["torch"])
-        numpy.random.set_state(("MT19937", tensors["numpy"][:-1].tolist(), int(tensors["numpy"][-1])))
+        *keys, position = tensors["numpy"].tolist()
+        numpy.random.set_state(("MT19937", numpy.array(keys, dtype="uint32"), position, 0, 0.0))
         if "cuda" in tensors and torch.cuda.is_initialized():
             torch.cuda.set_rng_state(tensors["cuda"])
         for name, model in self.models.items():
@@ -141,11 +170,11 @@ class Checkpoints:
                 }
 
 
-def _fingerprint(config: Any) -> str:
+def fingerprint(config: Any, other_corpora: Iterable[Path] = ()) -> str:
     """Tells one run from another: the config, and the content of the corpora that it names."""
     digest = hashlib.sha256(config.to_str().encode("utf-8"))
-    for split in ("train", "dev"):
-        if corpus := config["paths"].get(split):
-            for file in sorted(Path(corpus).rglob("*.spacy")) if Path(corpus).is_dir() else [Path(corpus)]:
-                digest.update(file.read_bytes())
+    corpora = [Path(path) for split in ("train", "dev") if (path := config["paths"].get(split))]
+    for corpus in [*corpora, *other_corpora]:
+        for file in sorted(corpus.rglob("*.spacy")) if corpus.is_dir() else [corpus]:
+            digest.update(file.read_bytes())
     return digest.hexdigest()

@@ -1,8 +1,8 @@
 """AdamW over a whole relation model at once."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from typing import Any
 
 import torch
@@ -29,36 +29,47 @@ def build_adamw_v1(
     eps: float = 1e-8,
 ) -> Optimizer:
     """Both rates rise over `warmup_steps`, then fall to zero at `total_steps`. Zero turns a setting off."""
-    optimizer = AdamW(
-        (learn_rate * factor for factor in _schedule(warmup_steps, total_steps)),
+    return AdamW(
+        _Schedule(learn_rate, warmup_steps, total_steps),
+        _Schedule(encoder_learn_rate, warmup_steps, total_steps),
+        clip_value,
         L2=weight_decay,
         grad_clip=clip_norm,
         beta1=beta1,
         beta2=beta2,
         eps=eps,
-        use_averages=False,
     )
-    optimizer.schedules["encoder_learn_rate"] = rates = (
-        encoder_learn_rate * factor for factor in _schedule(warmup_steps, total_steps)
-    )
-    optimizer.encoder_learn_rate = next(rates)
-    optimizer.clip_value = clip_value
-    return optimizer
 
 
-def _schedule(warmup_steps: int, total_steps: int) -> Iterator[float]:
-    for step in count():
-        if step < warmup_steps:
-            yield (step + 1) / warmup_steps
-        else:
-            yield max(0.0, (total_steps - step) / max(1, total_steps - warmup_steps)) if total_steps else 1.0
+@dataclass
+class _Schedule(Iterator[float]):
+    """Not a generator, which would stop the `nlp` that holds the optimizer from being pickled."""
+
+    rate: float
+    warmup_steps: int
+    total_steps: int
+    step: int = -1
+
+    def __next__(self) -> float:
+        self.step += 1
+        if self.step < self.warmup_steps:
+            return self.rate * ((self.step + 1) / self.warmup_steps)
+        if not self.total_steps:
+            return self.rate
+        return self.rate * max(
+            0.0, (self.total_steps - self.step) / max(1, self.total_steps - self.warmup_steps)
+        )
 
 
 class AdamW(Optimizer):
     """For other components it is Thinc's Adam, with `encoder_learn_rate` for a shared `transformer`."""
 
     encoder_learn_rate: float
-    clip_value: float
+
+    def __init__(self, learn_rate: Any, encoder_learn_rate: Any, clip_value: float, **settings: Any) -> None:
+        super().__init__(learn_rate, use_averages=False, **settings)
+        self._set_attr_or_schedule("encoder_learn_rate", encoder_learn_rate)
+        self.clip_value = clip_value
 
     def __call__(self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
         # Thinc's own layers have names such as "W"; a wrapped torch module's are dotted paths.
@@ -68,7 +79,9 @@ class AdamW(Optimizer):
 
     def update_model(self, model: RelationModel) -> None:
         """Clip all gradients together, take one fused step, and clear them."""
-        parameters = {name: tensor for name, tensor in trainable_tensors(model).items() if tensor.grad is not None}
+        parameters = {
+            name: tensor for name, tensor in trainable_tensors(model).items() if tensor.grad is not None
+        }
         if not parameters:
             return
         if self.clip_value:

@@ -26,7 +26,9 @@ def build_corpus_v1(
     `split_paragraphs` cuts Docs at each paragraph break that no relation crosses, which keeps steps small.
     `gold_pairs_only` spares an evaluation the scores from raw text.
     """
-    return partial(read_examples, path=path, split_paragraphs=split_paragraphs, gold_pairs_only=gold_pairs_only)
+    return partial(
+        read_examples, path=path, split_paragraphs=split_paragraphs, gold_pairs_only=gold_pairs_only
+    )
 
 
 def read_examples(
@@ -75,9 +77,9 @@ def _split(doc: Doc, relations: list[DiscourseRelation]) -> Iterator[Doc]:
     for relation, (start, _) in zip(relations, extents, strict=True):
         inside[bisect_right(starts, start) - 1].append(relation)
     # Without the array, `as_doc` would export the whole Doc once for each piece.
-    array_head = doc._get_array_attrs()
+    array_head: Any = doc._get_array_attrs()
     array = doc.to_array(array_head)
     for start, end, found in zip(starts, [*starts[1:], len(doc)], inside, strict=True):
-        piece = doc[start:end].as_doc(array_head=array_head, array=array)
+        piece = doc[start:end].as_doc(array_head=array_head, array=array)  # type: ignore[call-arg]
         set_relations(piece, [relation.moved_to(piece, -doc[start].idx) for relation in found])
         yield piece

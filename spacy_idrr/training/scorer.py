@@ -30,10 +30,16 @@ def score_relations(
     """Scores on `gold_pairs` (each gold relation with its prediction), and `raw_` scores from the Docs."""
     scores = score_labels([(gold.label_paths, predicted.labels) for gold, predicted in gold_pairs], hierarchy)
     documents = [
-        (eg.reference, get_gold_relations(eg.reference, relations_key), get_relations(eg.predicted, relations_key))
+        (
+            eg.reference,
+            get_gold_relations(eg.reference, relations_key),
+            get_relations(eg.predicted, relations_key),
+        )
         for eg in examples
         if GOLD_PAIRS_ONLY not in eg.predicted.user_data
     ]
     if any(gold for _, gold, _ in documents):
-        scores.update({f"raw_{name}": value for name, value in score_text(documents, hierarchy, kinds).items()})
+        scores.update(
+            {f"raw_{name}": value for name, value in score_text(documents, hierarchy, kinds).items()}
+        )
     return {f"{score_prefix(relations_key)}_{name}": value for name, value in scores.items()}

@@ -27,13 +27,17 @@ def score_text(documents: Iterable[Annotated], hierarchy: Hierarchy, kinds: Sequ
             gold = [relation for relation in all_gold if relation.kind == kind]
             predicted = [relation for relation in all_predicted if relation.kind == kind]
             matched = _match(predicted, gold, hierarchy, MIN_OVERLAP)
-            wrong = [each for index, each in enumerate(predicted) if index not in matched and kind != EXPLICIT]
+            wrong = [
+                each for index, each in enumerate(predicted) if index not in matched and kind != EXPLICIT
+            ]
             counts[kind].update(
                 gold=len(gold),
                 predicted=len(predicted),
                 right=len(matched),
                 exact=len(_match(predicted, gold, hierarchy, 1.0)),
-                unknown=sum(any(overlap(each, pair) >= MIN_OVERLAP for pair in unknown_pairs) for each in wrong),
+                unknown=sum(
+                    any(overlap(each, pair) >= MIN_OVERLAP for pair in unknown_pairs) for each in wrong
+                ),
             )
     per_kind = {kind: _summarise(count) for kind, count in counts.items()}
     return {**_summarise(sum(counts.values(), Counter())), "per_kind": per_kind}
@@ -75,11 +79,18 @@ def _same_sense(predicted: DiscourseRelation, gold: DiscourseRelation, hierarchy
 
 
 def _match(
-    predicted: Sequence[DiscourseRelation], gold: Sequence[DiscourseRelation], hierarchy: Hierarchy, least: float
+    predicted: Sequence[DiscourseRelation],
+    gold: Sequence[DiscourseRelation],
+    hierarchy: Hierarchy,
+    least: float,
 ) -> set[int]:
     """The predictions in a largest one-to-one matching with gold relations."""
     options = [
-        [i for i, other in enumerate(gold) if overlap(one, other) >= least and _same_sense(one, other, hierarchy)]
+        [
+            i
+            for i, other in enumerate(gold)
+            if overlap(one, other) >= least and _same_sense(one, other, hierarchy)
+        ]
         for one in predicted
     ]
     taken_by: dict[int, int] = {}
