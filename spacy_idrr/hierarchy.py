@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy
+from spacy.util import logger
 
 from .errors import IdrrError
 from .relations import CONNECTIVE_LEVEL, LabelPath
@@ -44,12 +45,18 @@ class Hierarchy:
         levels: Sequence[str] | None = None,
         sense_levels: Sequence[str] | None = None,
     ) -> "Hierarchy":
-        """Learn the labels and their graph from gold label paths, keeping only `levels` if given."""
+        """Learn the labels and their graph from gold label paths, keeping only `levels` if given.
+
+        Those of `levels` that the paths lack are left out with a warning, so that one config fits any corpus.
+        """
         paths = list(paths)
         labels = {
             level: sorted({path[level] for path in paths if level in path}) for level in find_levels(paths)
         }
-        return cls.from_dict(labels, paths, levels, sense_levels)
+        present = [level for level in levels or () if level in labels]
+        if levels and present and len(present) < len(levels):
+            logger.warning("Of the levels %s, the training data has only %s.", list(levels), present)
+        return cls.from_dict(labels, paths, present or levels, sense_levels)
 
     @classmethod
     def from_dict(

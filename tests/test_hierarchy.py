@@ -22,6 +22,11 @@ def test_levels_and_paths_come_from_the_data():
     assert Hierarchy.from_dict(hierarchy.to_dict()) == hierarchy
 
 
+def test_a_level_that_the_data_lacks_is_left_out(caplog):
+    assert Hierarchy.from_paths(PATHS, levels=["class", "subtype"]).levels == ("class",)
+    assert "the training data has only ['class']" in caplog.text
+
+
 def test_adjacency_is_many_to_many():
     names = ["A", "B", "C", "A.x", "B.y", "but", "so"]
     expected = numpy.eye(7)
@@ -53,7 +58,7 @@ def test_one_versus_all():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Hierarchy.from_paths(PATHS, levels=["class", "kind"]), "no level 'kind'"),
+        (lambda: Hierarchy.from_paths(PATHS, levels=["kind"]), "no level 'kind'"),
         (lambda: Hierarchy.from_paths(PATHS, sense_levels=["sense"]), "no level 'sense'"),
         (lambda: Hierarchy.from_paths(PATHS).one_versus_all("Z"), "not a label"),
         (lambda: Hierarchy.from_paths([{"a": "1", "b": "2"}, {"b": "2", "a": "1"}]), "different orders"),

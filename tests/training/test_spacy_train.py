@@ -7,7 +7,8 @@ from collections import Counter
 import pytest
 import spacy
 from spacy.cli.train import train
-from toys import NAME, ROOT, TEXT, save_corpus
+from toys import NAME, PAIRS, ROOT, TEXT, save_corpus
+from typer.testing import CliRunner
 
 from spacy_idrr import IdrrError
 from spacy_idrr.pipeline.relation import RelationClassifier
@@ -108,3 +109,23 @@ def test_a_damaged_checkpoint(run):
         run("out", "sgcn")
     shutil.rmtree(folder)
     assert spacy.load(run("out", "sgcn") / "model-best").pipe_names == [NAME]
+
+
+def test_a_spreadsheet_with_flat_labels(run, command, tmp_path):
+    rows = [f"{arg1};{arg2};{sense.split('.')[0].lower()}" for arg1, arg2, sense, _ in PAIRS]
+    (tmp_path / "pairs.csv").write_text("\n".join(["Arg1;Arg2;Sense", *rows]))
+    assert command("convert", tmp_path / "pairs.csv", tmp_path / "own")[0] == 0
+    output = run("out", **{f"paths.{split}": str(tmp_path / "own/all.spacy") for split in ("train", "dev")})
+    labels = spacy.load(output / "model-best").get_pipe(NAME).hierarchy.labels
+    assert labels == {"class": ("comparison", "contingency", "expansion", "temporal")}
+
+
+def test_spacy_assemble_with_labels_in_the_config(tmp_path):
+    config = spacy.util.load_config(ROOT / "configs/sgcn.cfg")
+    config["initialize"]["components"][NAME] = {"labels": {"top": ["A", "B"], "fine": ["A.x", "B.y"]}}
+    config.to_disk(tmp_path / "config.cfg")
+    result = CliRunner().invoke(
+        spacy.cli.app, ["assemble", str(tmp_path / "config.cfg"), str(tmp_path / "out")]
+    )
+    assert result.exit_code == 0, result.output
+    assert spacy.load(tmp_path / "out").get_pipe(NAME).hierarchy.levels == ("top", "fine")
