@@ -6,9 +6,10 @@ description: >-
 vars:
   config: "cpu"  # the name of a file in configs/
   gpu_id: -1
-  overrides: ""  # for the config, such as "--training.max_steps 100"
+  overrides: ""  # for the config. On the command line, begin with a space: " --training.max_steps 100"
   gum: ""  # a local copy of GUM, in place of the download
-  gum_source: ""  # further options of `spacy-idrr fetch-gum`, such as "--repo MIRROR"
+  gum_repo: "https://github.com/amir-zeldes/gum.git"
+  gum_commit: "72ce5ac14978a324c2fd18d49484e65292cbe316"  # V11.1.0
   split: "dev"  # what `evaluate` scores
   package_name: "discourse_relations"
   package_version: "0.1.0"
@@ -37,7 +38,9 @@ commands:
   - name: fetch-gum
     help: "Fetch and verify the files of GUM that hold GDTB"
     script:
-      - "python -m spacy_idrr fetch-gum assets/gum --local '${vars.gum}' ${vars.gum_source}"
+      - >-
+        python -m spacy_idrr fetch-gum assets/gum --local '${vars.gum}'
+        --repo '${vars.gum_repo}' --commit ${vars.gum_commit}
     no_skip: true
 
   - name: convert-gdtb

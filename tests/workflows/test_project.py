@@ -53,7 +53,7 @@ def test_from_the_download_to_a_wheel(project, toy, tmp_path):
     for arguments in ["init -q", "add .", "commit -q --no-gpg-sign -m Corpus"]:
         subprocess.run([*git, *arguments.split()], check=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    run(project, "all", gum_source=f"--repo {upstream.as_posix()} --commit {commit}", overrides=toy)
+    run(project, "all", gum_repo=str(upstream), gum_commit=commit, overrides=toy)
     relation = spacy.load(project / "training/cpu/model-best")(TEXT)._.discourse_relations[0]
     assert relation.labels == {"class": "Contingency", "type": "Contingency.Cause", "connective": "so"}
     assert json.loads((project / "metrics/cpu-dev.json").read_text())["discourse_acc"] == 1
