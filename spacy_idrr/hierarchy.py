@@ -77,10 +77,11 @@ class Hierarchy:
         levels = levels or data.get("levels") or list(data["labels"])
         _check_levels(levels, list(data["labels"]))
         labels = {level: tuple(data["labels"][level]) for level in levels}
-        paths = _longest_paths(
+        known = (
             {level: path[level] for level in labels if path.get(level) in labels[level]}
             for path in data.get("paths") or examples
         )
+        paths = _complete_paths(known, levels)
         if sense_levels is None:
             senses = data.get("sense_levels", set(levels) - {CONNECTIVE_LEVEL})
             sense_levels = [level for level in levels if level in senses]
@@ -177,10 +178,18 @@ def _check_levels(wanted: Iterable[str], known: Sequence[str]) -> None:
             )
 
 
-def _longest_paths(paths: Iterable[LabelPath]) -> list[LabelPath]:
-    """The distinct paths, less those that are only part of another."""
+def _complete_paths(paths: Iterable[LabelPath], levels: Sequence[str]) -> list[LabelPath]:
+    """The distinct paths, less those that lack a level which another has under the same labels."""
     distinct = [dict(items) for items in sorted({tuple(path.items()) for path in paths if path})]
-    return [path for path in distinct if not any(path.items() < other.items() for other in distinct)]
+    for depth, level in enumerate(levels):
+        above = [tuple(path.get(name) for name in levels[:depth]) for path in distinct]
+        parents = {labels for labels, path in zip(above, distinct, strict=True) if level in path}
+        distinct = [
+            path
+            for labels, path in zip(above, distinct, strict=True)
+            if level in path or labels not in parents
+        ]
+    return distinct
 
 
 def _dotted_paths(labels: Mapping[str, Sequence[str]]) -> list[LabelPath]:

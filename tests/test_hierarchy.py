@@ -27,6 +27,10 @@ def test_a_level_that_the_data_lacks_is_left_out(caplog):
     assert "the training data has only ['class']" in caplog.text
 
 
+def test_a_prediction_never_skips_a_level_that_it_could_have():
+    assert Hierarchy.from_paths([*PATHS, {"class": "A", "connective": "but"}]) == Hierarchy.from_paths(PATHS)
+
+
 def test_adjacency_is_many_to_many():
     names = ["A", "B", "C", "A.x", "B.y", "but", "so"]
     expected = numpy.eye(7)

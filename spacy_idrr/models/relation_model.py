@@ -1,5 +1,7 @@
 """The Thinc model of `discourse_relation`: an encoder and a head around one torch network."""
 
+import multiprocessing
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -106,6 +108,7 @@ class RelationModel(Model[Sequence[Query], Predictions]):
         self.optimizer_state: dict[str, Tensor] = {}
         #: Multiplies that optimizer's rates.
         self.rate_scale = 1.0
+        self._process = os.getpid()
 
     @property
     def encoder(self) -> Encoder:
@@ -145,6 +148,9 @@ class RelationModel(Model[Sequence[Query], Predictions]):
         )
 
     def _outputs(self, queries: Sequence[Query]) -> Iterator[tuple[Batch, Any]]:
+        if os.getpid() != self._process and multiprocessing.parent_process() is not None:
+            # A worker of `nlp.pipe(n_process=...)`. More threads would oversubscribe, or hang after a fork.
+            torch.set_num_threads(1)
         self.network.eval()
         for batch in self.encoder.batches(queries, self.shim.device, is_train=False):
             with torch.no_grad():

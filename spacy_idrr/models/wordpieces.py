@@ -79,9 +79,10 @@ class Wordpieces:
         # A literal "</s>" is text. The tokenizer forgets this setting when it is saved or pickled.
         self.tokenizer.encode_special_tokens = True
         plain = [_plain_text(span, lower) for span, lower in zip(spans, after_mask, strict=True)]
-        encodings = self.tokenizer.encode_batch([text for text, _, _ in plain], add_special_tokens=False)
         encoded = []
-        for (_, ends, tokens), encoding in zip(plain, encodings, strict=True):
+        for text, ends, tokens in plain:
+            # `encode_batch` would start a thread pool that competes with torch's and is unsafe to fork.
+            encoding = self.tokenizer.encode(text, add_special_tokens=False)
             # Some vocabularies hold their special tokens as ordinary pieces too.
             ids = [self.special.unknown if piece in self._structural else piece for piece in encoding.ids]
             owners = [tokens[min(bisect_right(ends, start), len(ends) - 1)] for start, _ in encoding.offsets]

@@ -11,19 +11,24 @@ from ..relations import DiscoursePair
 
 def make_pairs(nlp: Language, component: str, texts: Iterable[tuple[str, str]]) -> list[DiscoursePair]:
     """Each pair on a Doc of its own, annotated by any tok2vec or transformer that `component` listens to."""
-    pairs = [_make_pair(nlp, number, pair) for number, pair in enumerate(texts, 1)]
+    pairs = [make_pair(nlp, *_checked(number, pair)) for number, pair in enumerate(texts, 1)]
     for _, upstream in nlp.components:
         if component in getattr(upstream, "listening_components", ()):
             list(upstream.pipe(pair.doc for pair in pairs))  # type: ignore[attr-defined]
     return pairs
 
 
-def _make_pair(nlp: Language, number: int, pair: tuple[str, str]) -> DiscoursePair:
+def _checked(number: int, pair: tuple[str, str]) -> tuple[str, str]:
     if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(text, str) for text in pair):
         raise IdrrError(f'Pair {number} is {pair!r}. Give a list of two strings each: [("Arg1", "Arg2")].')
     if not all(text.strip() for text in pair):
         raise IdrrError(f"Pair {number} has an empty argument: {pair!r}.")
-    arg1, arg2 = (nlp.make_doc(text.strip()) for text in pair)
+    return pair
+
+
+def make_pair(nlp: Language, first: str, second: str) -> DiscoursePair:
+    """A pair on a new Doc, with a space between the arguments if the language has spaces."""
+    arg1, arg2 = nlp.make_doc(first.strip()), nlp.make_doc(second.strip())
     tokens = [*arg1, *arg2]
     spaces = [bool(token.whitespace_) for token in tokens]
     spaces[len(arg1) - 1] = nlp.vocab.writing_system.get("has_letters", True)

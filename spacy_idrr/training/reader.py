@@ -1,6 +1,5 @@
 """The corpus reader for `spacy train`."""
 
-import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -8,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.training.corpus import walk_corpus
-from spacy.vocab import Vocab
 
+from ..docbins import read_docs
 from ..errors import IdrrError
 from ..relations import DiscourseRelation
 from ..segmentation import find_paragraphs
@@ -51,20 +49,6 @@ def read_examples(
             f"{path}: this corpus holds no discourse relations. Make it with `spacy-idrr convert`, or set "
             "doc._.discourse_relations and save with `DocBin(store_user_data=True)`."
         )
-
-
-def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """The Docs of a `.spacy` file, or of all those in a folder."""
-    if not path.exists():
-        raise IdrrError(f"{path}: there is no such corpus. Make one with `spacy-idrr convert`.")
-    for file in walk_corpus(path, ".spacy") if path.is_dir() else [path]:
-        try:
-            docs = DocBin().from_disk(file).get_docs(vocab)
-        except (KeyError, ValueError, zlib.error):
-            raise IdrrError(
-                f"{file}: this is not a .spacy file, or it is damaged. Make one with `spacy-idrr convert`."
-            ) from None
-        yield from docs
 
 
 def _split(doc: Doc, relations: list[DiscourseRelation]) -> Iterator[Doc]:

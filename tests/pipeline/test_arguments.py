@@ -31,6 +31,14 @@ def test_no_pairs(text):
     assert extractor()(text)._.discourse_pairs == []
 
 
+@pytest.mark.parametrize(("overwrite", "count"), [(False, 1), (True, 4)])
+def test_the_users_own_pairs_are_kept(overwrite, count):
+    nlp = extractor(overwrite=overwrite)
+    doc = nlp.make_doc(TEXT)
+    doc._.discourse_pairs = [(doc[:2], doc[2:4])]
+    assert len(nlp(doc)._.discourse_pairs) == count
+
+
 def test_the_generator_is_replaceable_and_saved(tmp_path):
     extractor(candidates={"@misc": "tests.first_two_words.v1"}).to_disk(tmp_path)
     plain, rich = spacy.load(tmp_path)("a b c d")._.discourse_pairs

@@ -32,7 +32,8 @@ import spacy
 
 if __name__ == "__main__":
     nlp = spacy.load(sys.argv[1])
-    texts = [sys.argv[2], "", sys.argv[2]]
+    # Long enough for torch to start its threads, which a forked worker must then do without.
+    texts = [sys.argv[2], "", "\\n\\n".join([sys.argv[2]] * 50)]
     results = [[nlp(text) for text in texts]]
     for method in ("fork", "spawn"):
         multiprocessing.set_start_method(method, force=True)
@@ -49,7 +50,7 @@ def test_a_fresh_offline_process_and_its_workers(roberta, tmp_path):
     shutil.rmtree(encoder)
     (tmp_path / "script.py").write_text(FRESH_PROCESS)
     labels = [relation.labels for relation in nlp(TEXT)._.discourse_relations]
-    assert run_python(tmp_path / "script.py", tmp_path / "pipeline", TEXT) == [[labels, [], labels]] * 3
+    assert run_python(tmp_path / "script.py", tmp_path / "pipeline", TEXT) == [[labels, [], labels * 50]] * 3
 
 
 def test_importing_the_package_does_not_import_transformers(tmp_path):
