@@ -2,7 +2,7 @@
 extends: pdtb2_sgcn.yml
 overrides:
   initialize.components.discourse_relation.levels: [class, type]
-  training.max_steps: 350
+  training.max_steps: 250
 tables:
   - title: SGCN and its baselines on GDTB
     columns:

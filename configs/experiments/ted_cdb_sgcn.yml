@@ -3,7 +3,7 @@ extends: pdtb2_sgcn.yml
 config: ../sgcn_zh.cfg
 overrides:
   initialize.components.discourse_relation.levels: [class, type]
-  training.max_steps: 500
+  training.max_steps: 300
 tables:
   - title: SGCN and its baselines on TED-CDB
     columns:
