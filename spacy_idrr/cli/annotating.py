@@ -52,6 +52,8 @@ def read_inputs(reader: InputReader, paths: Sequence[Path], texts: Sequence[str]
     given = (Input(f"text {number}", "--text", text) for number, text in enumerate(texts, 1))
     inputs = chain(given, reader.read(paths))
     first = next(inputs, None)
+    if first is None and paths:
+        raise IdrrError(f"Found no text that could be read in {', '.join(map(str, paths))}.")
     if first is None:
         raise IdrrError(
             "There is no text to read. Give files, folders, --text TEXT, or - for standard input."

@@ -11,10 +11,15 @@ from thinc.types import Floats2d
 from ..errors import IdrrError
 
 
-def build_word_vectors_v1(width: int = 100, rows: int = 10000) -> Model[list[Doc], list[Floats2d]]:
-    """The pipeline's static vectors, held fixed. Without any, a learnt table of `rows` by `width`."""
+def build_word_vectors_v1(
+    width: int = 100, rows: int = 10000, norm: float = 0.0
+) -> Model[list[Doc], list[Floats2d]]:
+    """The pipeline's static vectors, held fixed. Without any, a learnt table of `rows` by `width`.
+
+    A `norm` above zero scales each static vector to that length: long ones saturate an LSTM's gates.
+    """
     table: Model = HashEmbed(width, rows, seed=1)
-    attrs = {"context_free": True, "frozen": False}
+    attrs = {"context_free": True, "frozen": False, "norm": norm}
     return Model("word_vectors", _forward, init=_init, layers=[table], dims={"nO": None}, attrs=attrs)
 
 
@@ -33,7 +38,10 @@ def _forward(
     tokens = [token for text in texts for token in text]
     lengths = ops.asarray1i([len(text) for text in texts])
     if model.attrs["frozen"]:
-        return ops.unflatten(_look_up(model, tokens), lengths), lambda gradients: []
+        static: Any = _look_up(model, tokens)
+        if norm := model.attrs["norm"]:
+            static = norm * static / ops.xp.linalg.norm(static, axis=1, keepdims=True).clip(min=1e-8)
+        return ops.unflatten(static, lengths), lambda gradients: []
     keys: Any = numpy.array([token.lower for token in tokens], dtype="uint64")
     vectors, backprop_table = model.layers[0](ops.asarray(keys), is_train)
 

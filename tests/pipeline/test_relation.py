@@ -28,6 +28,7 @@ from toys import (
 )
 
 from spacy_idrr import DiscourseRelation, IdrrError
+from spacy_idrr.models.word_vectors import build_word_vectors_v1
 
 GOLD = [label_path(*pair[2:]) for pair in PAIRS]
 CNN = {
@@ -119,6 +120,13 @@ def test_static_vectors(tmp_path):
     assert_learnt_and_saved(nlp, tmp_path)
     with pytest.raises(IdrrError, match="word vectors of width 10"):
         nlp.get_pipe(NAME)(spacy.blank("en")(TEXT))
+
+
+def test_static_vectors_can_be_rescaled():
+    nlp, layer = spacy.blank("en"), build_word_vectors_v1(norm=10.0)
+    nlp.vocab.set_vector("tea", numpy.array([3, 4], dtype="float32"))
+    docs = [nlp("tea time")]
+    assert layer.initialize(X=docs).predict(docs)[0].tolist() == [[6, 8], [0, 0]]
 
 
 def test_thincs_own_optimizer(roberta):
