@@ -107,7 +107,8 @@ def compare(
             as_large += (abs(by_chance[:, :2]) >= abs(scores[0] - scores[1]) - 1e-12).sum(axis=0)
         for column, name in enumerate(("accuracy", "macro-F1")):
             p = (as_large[column] + 1) / (_PERMUTATIONS + 1)
-            differences.append(Difference(f"{level} {name}", *scores[:, column].tolist(), float(p)))
+            ours, theirs = scores[:, column].tolist()
+            differences.append(Difference(f"{level} {name}", ours, theirs, float(p)))
     return differences
 
 

@@ -30,8 +30,9 @@ def to_rows(docs: Doc | Iterable[Doc], relations_key: str = RELATIONS_KEY) -> li
 
 def format_csv(docs: Iterable[Doc], key: str) -> str:
     """A document without relations gets a row too, so that none of the user's rows is lost."""
-    relations = ((position, doc, get_relations(doc, key) or [None]) for position, doc in enumerate(docs))
-    rows = [_row(doc, position, relation) for position, doc, found in relations for relation in found]
+    rows = []
+    for position, doc in enumerate(docs):
+        rows += [_row(doc, position, each) for each in get_relations(doc, key)] or [_row(doc, position, None)]
     columns = list(dict.fromkeys([*_COLUMNS, *_OFFSETS, *(column for row in rows for column in row)]))
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\r\n")
