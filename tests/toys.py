@@ -1,5 +1,6 @@
 """Tiny encoders, Docs and pipelines for the tests. The sentences and their labels are model-written."""
 
+import re
 from pathlib import Path
 
 import spacy
@@ -54,8 +55,13 @@ def save_toy_encoder(folder, family):
 
     texts = [" " + text for pair in TEXT_PAIRS for text in pair]
     texts += [text.lower() for text in texts]
-    blank = transformers.RobertaTokenizer() if family == "roberta" else transformers.BertTokenizer()
-    tokenizer = blank.train_new_from_iterator(texts, vocab_size=420, show_progress=False)
+    if family == "roberta":
+        tokenizer = transformers.RobertaTokenizer().train_new_from_iterator(texts, 420, show_progress=False)
+    else:
+        # WordPiece's trainer numbers its pieces differently on each run.
+        words = sorted(set(re.findall(r"\w+|\.", " ".join(texts).lower())))
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+        tokenizer = transformers.BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)})
     config = transformers.AutoConfig.for_model(
         family,
         vocab_size=len(tokenizer),
