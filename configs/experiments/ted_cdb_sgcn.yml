@@ -3,7 +3,19 @@ extends: pdtb2_sgcn.yml
 config: ../sgcn_zh.cfg
 overrides:
   initialize.components.discourse_relation.levels: [class, type]
-  training.max_steps: 300
+  # Chosen on dev. The paper has a rate of 0.01, batches of 64 and no dropout.
+  training.optimizer.learn_rate: 0.001
+  training.batcher.size: 32
+  training.max_steps: 1200
+  training.eval_frequency: 150
+variants:
+  SGCN:
+    components.discourse_relation.model.head.dropout: 0.15
+  Bi-LSTM:
+    components.discourse_relation.model.head: {"@architectures": spacy_idrr.BiLSTM.v1, dropout: 0.15}
+  Bi-LSTM with attention:
+    components.discourse_relation.model.head:
+      {"@architectures": spacy_idrr.BiLSTM.v1, dropout: 0.15, attention: true}
 tables:
   - title: SGCN and its baselines on TED-CDB
     columns:

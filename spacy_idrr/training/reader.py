@@ -18,20 +18,34 @@ from ..storage import GOLD_PAIRS_ONLY, get_relations, set_relations
 
 
 def build_corpus_v1(
-    path: Path | None, split_paragraphs: bool = True, gold_pairs_only: bool = False
+    path: Path | None,
+    split_paragraphs: bool = True,
+    split_relations: bool = False,
+    gold_pairs_only: bool = False,
 ) -> Callable[[Language], Iterator[Example]]:
     """Read `.spacy` files with gold relations.
 
     `split_paragraphs` cuts Docs at each paragraph break that no relation crosses, which keeps steps small.
+    `split_relations` cuts them after each relation too, for text without paragraphs. Gold annotation decides
+    those cuts, so it is only for encoders that read nothing but the arguments.
     `gold_pairs_only` spares an evaluation the scores from raw text.
     """
     return partial(
-        read_examples, path=path, split_paragraphs=split_paragraphs, gold_pairs_only=gold_pairs_only
+        read_examples,
+        path=path,
+        split_paragraphs=split_paragraphs,
+        split_relations=split_relations,
+        gold_pairs_only=gold_pairs_only,
     )
 
 
 def read_examples(
-    nlp: Language, path: Path | str | None, split_paragraphs: bool = False, gold_pairs_only: bool = False
+    nlp: Language,
+    path: Path | str | None,
+    *,
+    split_paragraphs: bool = False,
+    split_relations: bool = False,
+    gold_pairs_only: bool = False,
 ) -> Iterator[Example]:
     if path is None:
         raise IdrrError("No corpus is given. Pass --paths.train train.spacy --paths.dev dev.spacy.")
@@ -39,7 +53,12 @@ def read_examples(
     for document in read_docs(Path(path), nlp.vocab):
         relations = get_relations(document)
         found += len(relations)
-        for reference in _split(document, relations) if split_paragraphs else [document]:
+        breaks = (
+            {paragraph.start for paragraph in find_paragraphs(document)[1:]} if split_paragraphs else set()
+        )
+        if split_relations:
+            breaks |= {relation.extent[1] for relation in relations} - {len(document)}
+        for reference in _split(document, relations, sorted(breaks)):
             predicted = nlp.make_doc(reference.text)
             if gold_pairs_only:
                 predicted.user_data[GOLD_PAIRS_ONLY] = True
@@ -51,9 +70,8 @@ def read_examples(
         )
 
 
-def _split(doc: Doc, relations: list[DiscourseRelation]) -> Iterator[Doc]:
+def _split(doc: Doc, relations: list[DiscourseRelation], breaks: list[int]) -> Iterator[Doc]:
     extents = [relation.extent for relation in relations]
-    breaks = [paragraph.start for paragraph in find_paragraphs(doc)[1:]]
     starts = [0, *(cut for cut in breaks if not any(start < cut < end for start, end in extents))]
     if len(starts) == 1:
         yield doc

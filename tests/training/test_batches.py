@@ -27,6 +27,12 @@ def test_the_reader_cuts_only_where_no_relation_crosses(english, tmp_path):
     assert not any(eg.predicted.user_data for eg in examples)
 
 
+def test_the_reader_can_cut_between_relations(english, tmp_path):
+    DocBin(docs=[gold_doc(english, separator=" ")], store_user_data=True).to_disk(tmp_path / "train.spacy")
+    examples = list(build_corpus_v1(tmp_path, split_relations=True)(english))
+    assert [arguments([eg]) for eg in examples] == [[pair] for pair in TEXT_PAIRS]
+
+
 def test_the_reader_names_a_bad_corpus(english, tmp_path):
     DocBin(docs=[gold_doc(english)]).to_disk(tmp_path / "bare.spacy")
     (tmp_path / "text.spacy").write_text("arg1,arg2")
