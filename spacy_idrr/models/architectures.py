@@ -7,9 +7,10 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..errors import IdrrError
-from .encoder import Encoder, HeadFactory
+from .encoder import Encoder
 from .relation_model import RelationModel
 from .tok2vec_encoder import Tok2VecEncoder
+from .torch.interfaces import HeadFactory
 from .torch.ldsgm import LDSGM, Decoder
 from .torch.sgcn import SGCN, BiLSTM
 from .transformer_encoders import PairEncoder, ParagraphEncoder

@@ -1,7 +1,7 @@
 """What every encoder offers: it lays pairs out as batches, and builds the torch module that reads them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy
@@ -108,6 +108,3 @@ def fit_arguments(pair: DiscoursePair, arg1_length: int, arg2_length: int, room:
 
 def arg1_comes_first(pair: DiscoursePair) -> bool:
     return pair.arg1_parts[0].start <= pair.arg2_parts[0].start
-
-
-HeadFactory = Callable[..., nn.Module]

@@ -17,8 +17,8 @@ from torch import Tensor, nn
 
 from ..errors import IdrrError
 from ..hierarchy import Hierarchy
-from .encoder import Batch, Encoder, HeadFactory, Query
-from .torch.interfaces import LabelGraph
+from .encoder import Batch, Encoder, Query
+from .torch.interfaces import Encoded, Head, HeadFactory, HeadOutput, LabelGraph
 
 _WEIGHTS_FILE = "weights.safetensors"
 _LABELS_FILE = "labels.json"
@@ -41,7 +41,7 @@ class Inspection:
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: nn.Module, head: Any) -> None:
+    def __init__(self, encoder: nn.Module, head: Head) -> None:
         super().__init__()
         self.encoder = encoder
         self.head = head
@@ -56,7 +56,7 @@ class NetworkShim(PyTorchShim):
         self.make_head = make_head
         self.hierarchy: Hierarchy | None = None
 
-    def build(self, encoder_module: nn.Module, hierarchy: Hierarchy, weights: bytes | None = None) -> None:
+    def build(self, encoder_module: Any, hierarchy: Hierarchy, weights: bytes | None = None) -> None:
         graph = LabelGraph(hierarchy.sizes, torch.from_numpy(hierarchy.adjacency()))
         network = Network(encoder_module, self.make_head(encoder_module.width, graph))
         if weights is not None:
@@ -147,7 +147,7 @@ class RelationModel(Model[Sequence[Query], Predictions]):
             {name: _to_host(matrix[0]) for name, matrix in output.interactions.items()},
         )
 
-    def _outputs(self, queries: Sequence[Query]) -> Iterator[tuple[Batch, Any]]:
+    def _outputs(self, queries: Sequence[Query]) -> Iterator[tuple[Batch, HeadOutput]]:
         if os.getpid() != self._process and multiprocessing.parent_process() is not None:
             # A worker of `nlp.pipe(n_process=...)`. More threads would oversubscribe, or hang after a fork.
             torch.set_num_threads(1)
@@ -167,7 +167,7 @@ class RelationModel(Model[Sequence[Query], Predictions]):
         return torch.autocast("cuda", torch.float16, enabled=enabled and not self.network.training)
 
 
-def _in_float32(encoded: Any) -> Any:
+def _in_float32(encoded: Encoded) -> Encoded:
     encoded.summary, encoded.tokens = encoded.summary.float(), encoded.tokens.float()
     return encoded
 

@@ -1,5 +1,6 @@
 """What passes between an encoder and a head."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
@@ -46,6 +47,10 @@ class Head(nn.Module):
     def loss(self, encoded: Encoded, targets: Tensor) -> Tensor:
         """The loss summed over pairs and levels. `targets` is (pairs, levels)."""
         return cross_entropy(self(encoded).logits, targets)
+
+
+# Builds a head once the encoder's width and the labels are known.
+HeadFactory = Callable[[int, LabelGraph], Head]
 
 
 def cross_entropy(logits: list[Tensor], targets: Tensor) -> Tensor:
