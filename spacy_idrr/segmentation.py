@@ -5,12 +5,23 @@ import re
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
+# Typography must not change a relation. Each is one character for one, which keeps offsets.
+PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
+
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\x85\u2028]")
 _PAGE_OR_PARAGRAPH_MARK = re.compile(r"[\f\u2029]")
 _TERMINAL = re.compile(r"[.!?…。！？؟।]+$")
 _WIDE_TERMINALS = "。！？"
 _CLOSERS = frozenset("\"'”’»)]}）」』》】")
 _LIST_MARKER = re.compile(r"[-*•–—‣◦]\s|\(?(\d{1,3}|[a-z])[.)]\s|#+\s")
+_MARKDOWN_HEADING = re.compile(r"#+\s")
+_MAX_HEADING = 14
+_CITATION = re.compile(r"\[\d{1,3}\]")
+_CITED_END = re.compile(r"[.!?][\"'”’)]*(\s*\[\d{1,3}\])+$")
+# What follows a quotation that ends in "!" or "?", and belongs to its sentence.
+_ATTRIBUTION = re.compile(
+    r"([A-Z][\w.]*\s+){1,3}(said|says?|asked|asks?|cried|shouted|replied|called|whispered|yelled|exclaimed)\b"
+)
 # Abbreviations that stand before a name or a number, and so end no sentence.
 _LEADING_ABBREVIATION = re.compile(
     r"(mrs?|ms|dr|prof|st|mt|gen|gov|sen|rep|rev|hon|lt|col|capt|sgt|figs?|eqs?|vol|pp?|ch|sec|art"
@@ -48,23 +59,46 @@ def find_paragraphs(doc: Doc) -> list[Span]:
 def find_sentences(doc: Doc) -> list[list[Span]]:
     """The sentences of each paragraph. Boundaries that the Doc has are kept, and rules decide the rest."""
     marks = doc.to_array(SENT_START).astype("int64").tolist()
-    return [_split_paragraph(paragraph, marks) for paragraph in find_paragraphs(doc)]
+    return [part for paragraph in find_paragraphs(doc) for part in _split_paragraph(paragraph, marks)]
 
 
-def _split_paragraph(paragraph: Span, marks: list[int]) -> list[Span]:
+def _split_paragraph(paragraph: Span, marks: list[int]) -> list[list[Span]]:
+    """A heading that no blank line sets off is a paragraph of its own too."""
     doc = paragraph.doc
     words = [token.i for token in paragraph if not token.is_space]
-    sentences = []
+    paragraphs: list[list[Span]] = [[]]
     first = 0
     for position in range(1, len(words)):
         previous, current = words[position - 1], words[position]
         # A parser often starts the sentence at the whitespace before its first word.
         marked = 1 in marks[previous + 1 : current + 1]
-        if marked or (marks[current] == 0 and _starts_sentence(doc, words[first], previous, current)):
-            sentences.append(doc[words[first] : previous + 1])
+        if not marked and marks[current]:
+            continue
+        sentence = (doc, words[first], previous, current)
+        is_heading = current > previous + 1 and _is_heading(*sentence)
+        if marked or is_heading or _starts_sentence(*sentence):
+            paragraphs[-1].append(doc[words[first] : previous + 1])
+            paragraphs += [[]] if is_heading else []
             first = position
-    sentences.append(doc[words[first] : paragraph.end])
-    return sentences
+    paragraphs[-1].append(doc[words[first] : paragraph.end])
+    return paragraphs
+
+
+def _is_heading(doc: Doc, start: int, previous: int, current: int) -> bool:
+    """A whole line, without a full stop, that ends sooner than wrapping would have ended it."""
+    if previous - start > _MAX_HEADING or not _LINE_BREAK.search(doc[previous + 1 : current].text):
+        return False
+    line, following = doc[start : previous + 1].text, doc[current : current + 40].text
+    if _LINE_BREAK.search(line) or (start and not _LINE_BREAK.search(doc[start - 1].text)):
+        return False
+    if _MARKDOWN_HEADING.match(line):
+        return True
+    next_line = " ".join(_LINE_BREAK.split(following)[0].split())
+    breaks_off = not line[-1].isalnum() or (doc[previous].is_stop and doc[previous].is_lower)
+    if breaks_off or line[0].islower() or _LIST_MARKER.match(line):
+        return False
+    would_have_fitted = len(line) + len(next_line.split()[0]) < 0.8 * len(next_line)
+    return would_have_fitted and next_line.lstrip("\"'“‘(")[:1].isupper()
 
 
 def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
@@ -72,6 +106,11 @@ def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
     if current > previous + 1 and _starts_list_item(doc, start, previous, current):
         return True
     last = previous
+    if doc[last].text == "]":
+        # A citation mark after the full stop, as in "won. [2]", stays with its sentence.
+        cited = _CITED_END.search(doc[max(start, last - 20) : last + 1].text)
+        if cited and doc[current].text != "[":
+            return bool(doc[previous].whitespace_ or current > previous + 1) and not doc[current].is_lower
     while last > start and doc[last].text in _CLOSERS:
         last -= 1
     terminal = _TERMINAL.search(doc[last].text)
@@ -81,6 +120,10 @@ def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
     if terminal[0][-1] in _WIDE_TERMINALS:
         return word.text not in _CLOSERS and not _TERMINAL.match(word.text)
     if not (doc[previous].whitespace_ or current > previous + 1) or word.text in ",;:)]":
+        return False
+    if word.text == "[" and _CITATION.match(doc[current : current + 3].text) and current == previous + 1:
+        return False
+    if last < previous and terminal[0][-1] != "." and _ATTRIBUTION.match(doc[current : current + 5].text):
         return False
     is_lower = word.text[0].islower()
     if terminal[0] != ".":

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 import spacy
 from hypothesis import given
@@ -32,6 +34,8 @@ def test_only_a_blank_line_ends_a_paragraph(english, gap, count):
         ["(It was late.)", "We slept."],
         ["The score was 3.", "We lost."],
         ["Prices rose.", "Up 5.", "Then they fell."],
+        ["The dam broke. [2] [14]", "A town was lost.[3]", "It was rebuilt."],
+        ['"Get down!" Mira shouted.', '"Now!"', "Mira ducked."],
     ],
 )
 def test_sentences(english, sentences):
@@ -42,6 +46,21 @@ def test_list_items_are_sentences(english):
     lines = ["Bring these:", "- a tent", "- a stove", "1. Pack the car.", "2. Drive north."]
     assert texts(english("\n".join(lines))) == lines
     assert len(texts(english("It was late\n- too late - for us."))) == 1
+
+
+@pytest.mark.parametrize("heading", ["Getting There", "## Why go?", "2 Methods and data"])
+def test_a_heading_without_a_blank_line_is_its_own_paragraph(english, heading):
+    doc = english(f"{heading}\nThe ferry leaves from the north pier every morning. It takes an hour.")
+    assert [len(paragraph) for paragraph in find_sentences(doc)] == [1, 2]
+
+
+@given(st.integers(12, 80))
+def test_wrapping_changes_no_sentence(english, width):
+    text = "Last spring Ann Lee took Tom Ray to Rome Airport. Kim met Ann Lee there. Then Tom flew to Oslo."
+    wrapped = find_sentences(english(textwrap.fill(text, width)))
+    assert [[" ".join(each.text.split()) for each in paragraph] for paragraph in wrapped] == [
+        texts(english(text))
+    ]
 
 
 def test_chinese():
