@@ -140,9 +140,19 @@ class Hierarchy:
                 matrix[parent, child] = matrix[child, parent] = 1
         return matrix
 
-    def best_paths(self, log_probs: Sequence[numpy.ndarray]) -> numpy.ndarray:
-        """For (pairs, labels) scores at each level, the (pairs, levels) indices of the likeliest paths."""
+    def best_paths(self, log_probs: Sequence[numpy.ndarray], connective: bool | None = None) -> numpy.ndarray:
+        """For (pairs, labels) scores at each level, the (pairs, levels) indices of the likeliest paths.
+
+        `connective` asks for paths that insert one, or with False for the senses alone.
+        """
         paths = self._path_indices
+        if connective is not None and CONNECTIVE_LEVEL in self.levels[1:]:
+            column = numpy.array(self.levels) == CONNECTIVE_LEVEL
+            if not connective:
+                paths = numpy.unique(numpy.where(column, MISSING, paths), axis=0)
+                paths = paths[(paths != MISSING).any(axis=1)]
+            elif (inserts := (paths[:, column] != MISSING).any(axis=1)).any():
+                paths = paths[inserts]
         present = paths != MISSING
         total = sum(scores[:, paths[:, level]] * present[:, level] for level, scores in enumerate(log_probs))
         # The mean, since a sum would favour paths that stop early.

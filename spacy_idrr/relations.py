@@ -83,16 +83,22 @@ def _parts_from_dict(doc: Doc, data: Mapping[str, Any] | None) -> Parts:
 
 
 class DiscoursePair:
-    """Two arguments that may be related, and perhaps a connective. Unpacks as `(arg1, arg2)`."""
+    """Two arguments that may be related, and perhaps a connective. Unpacks as `(arg1, arg2)`.
 
-    __slots__ = ("arg1_parts", "arg2_parts", "connective_parts")
+    A pair with a `confidence` is an extractor's proposal, which the classifier may reject.
+    """
+
+    __slots__ = ("arg1_parts", "arg2_parts", "confidence", "connective_parts")
 
     def __init__(
         self,
         arg1: Span | Iterable[Span],
         arg2: Span | Iterable[Span],
         connective_span: Span | Iterable[Span] | None = None,
+        *,
+        confidence: float | None = None,
     ) -> None:
+        self.confidence = None if confidence is None else float(confidence)
         self.arg1_parts = _as_parts(arg1, "Arg1")
         self.arg2_parts = _as_parts(arg2, "Arg2")
         self.connective_parts = _as_parts(connective_span, "The connective")
@@ -148,12 +154,13 @@ class DiscoursePair:
 
     def fields(self) -> dict[str, Any]:
         """Whatever the record holds beside its spans, as arguments for its constructor."""
-        return {}
+        return {} if self.confidence is None else {"confidence": self.confidence}
 
     @classmethod
     def from_dict(cls, doc: Doc, data: Mapping[str, Any]) -> "DiscoursePair":
         """Read what `to_dict` wrote."""
-        return cls(*(_parts_from_dict(doc, data.get(key)) for key in ("arg1", "arg2", "connective_span")))
+        parts = (_parts_from_dict(doc, data.get(key)) for key in ("arg1", "arg2", "connective_span"))
+        return cls(*parts, confidence=data.get("confidence"))
 
     def __iter__(self) -> Iterator[Span]:
         return iter((self.arg1, self.arg2))
@@ -183,7 +190,7 @@ class DiscourseRelation(DiscoursePair):
     to the last label that is not a connective.
     """
 
-    __slots__ = ("confidence", "id", "kind", "label_paths", "meta", "scores", "sense")
+    __slots__ = ("id", "kind", "label_paths", "meta", "scores", "sense")
 
     def __init__(
         self,
@@ -200,7 +207,7 @@ class DiscourseRelation(DiscoursePair):
         id: str | int | None = None,
         meta: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(arg1, arg2, connective_span)
+        super().__init__(arg1, arg2, connective_span, confidence=confidence)
         paths = label_paths or ([labels] if labels else [])
         self.label_paths: list[LabelPath] = [
             {level: label for level, label in path.items() if label is not None} for path in paths
@@ -209,13 +216,17 @@ class DiscourseRelation(DiscoursePair):
         self.sense = sense or (senses[-1] if senses else None)
         self.kind = kind
         self.scores = dict(scores or {})
-        self.confidence = None if confidence is None else float(confidence)
         self.id = id
         self.meta = dict(meta or {})
 
     @property
     def labels(self) -> LabelPath:
         return self.label_paths[0] if self.label_paths else {}
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether words of the text signal it."""
+        return bool(self.connective_parts) or self.kind == EXPLICIT
 
     @property
     def connective(self) -> str | None:

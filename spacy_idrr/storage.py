@@ -21,6 +21,8 @@ PAIRS_KEY = "discourse_pairs"
 RECORD_VERSION = 1
 # In the `user_data` of a Doc under evaluation: score its gold pairs, and save the time of finding any.
 GOLD_PAIRS_ONLY = "spacy_idrr.gold_pairs_only"
+# In that of a reference Doc from which a batcher has taken relations away.
+SOME_RELATIONS_ONLY = "spacy_idrr.some_relations_only"
 
 _ROLES = ("arg1", "arg2", "connective")
 _FROZEN = "This list is rebuilt from the Doc each time. To change it, assign a new list to the extension."
@@ -47,16 +49,22 @@ def set_relations(
     _write(doc, key, None if relations is None else records)
 
 
+def has_relations(doc: Doc, key: str = RELATIONS_KEY) -> bool:
+    """Whether they were ever set, even to none."""
+    return bool(_slots(doc, key))
+
+
 def get_gold_relations(reference: Doc, key: str = RELATIONS_KEY) -> list[DiscourseRelation]:
     """Those under `key` if it was ever set, and otherwise under the default key, as in corpora."""
-    return get_relations(reference, key if _slots(reference, key) else RELATIONS_KEY)
+    return get_relations(reference, key if has_relations(reference, key) else RELATIONS_KEY)
 
 
 def get_pairs(doc: Doc) -> list[DiscoursePair] | None:
     """The candidate pairs, or None where nothing has set them."""
     if len(doc) and not _slots(doc, PAIRS_KEY):
         return None
-    return SimpleFrozenList((DiscoursePair(*spans) for spans, _ in _read(doc, PAIRS_KEY)), error=_FROZEN)
+    pairs = (DiscoursePair(*spans, **fields) for spans, fields in _read(doc, PAIRS_KEY))
+    return SimpleFrozenList(pairs, error=_FROZEN)
 
 
 def set_pairs(doc: Doc, pairs: Iterable[Any] | None) -> None:
@@ -66,8 +74,10 @@ def set_pairs(doc: Doc, pairs: Iterable[Any] | None) -> None:
 
 def as_pair(doc: Doc, pair: Any) -> DiscoursePair:
     """Accept each form in which users give a pair."""
-    if isinstance(pair, DiscoursePair):
+    if isinstance(pair, DiscourseRelation):
         return DiscoursePair(pair.arg1_parts, pair.arg2_parts, pair.connective_parts)
+    if isinstance(pair, DiscoursePair):
+        return pair
     if isinstance(pair, Mapping):
         return DiscoursePair.from_dict(doc, pair)
     if isinstance(pair, tuple | list) and len(pair) in (2, 3):

@@ -4,9 +4,11 @@ import hypothesis
 import pytest
 import spacy
 import torch
+from toy_parser import train_extractor, train_parser
 from toys import make_pipeline, paragraph_encoder, save_toy_encoder
 
 from spacy_idrr.cli import main
+from spacy_idrr.cli.export import export
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -57,3 +59,26 @@ def command(monkeypatch, capsys):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def extractor_path(tmp_path_factory):
+    """A pipeline whose `discourse_arguments` has learnt `toy_parser.TEXTS`."""
+    path = tmp_path_factory.mktemp("extractor")
+    train_extractor().to_disk(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def parser(roberta, extractor_path):
+    """A pipeline that has learnt the kinds and senses of `toy_parser.TEXTS`. Tests must not change it."""
+    return train_parser(roberta, extractor_path)
+
+
+@pytest.fixture(scope="session")
+def weights(parser, tmp_path_factory):
+    """That model, exported."""
+    folder = tmp_path_factory.mktemp("weights")
+    parser.to_disk(folder / "pipeline")
+    export(str(folder / "pipeline"), folder / "weights")
+    return str(folder / "weights")

@@ -4,6 +4,7 @@ config: ../quick.cfg
 seeds: 3
 overrides:
   components.discourse_relation.decoding: independent
+  training.max_steps: 420
   training.eval_frequency: 210
 tables:
   - title: LDSGM and its ablations on GDTB

@@ -1,6 +1,7 @@
 """The `spacy-idrr` command."""
 
-from . import annotate, convert, evaluate, experiment, fetch, render  # noqa: F401 (each adds its command)
+# Each module adds its commands.
+from . import annotate, convert, evaluate, experiment, export, fetch, render  # noqa: F401
 from .app import app, main
 
 __all__ = ["app", "main"]

@@ -1,30 +1,50 @@
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import typer
+from spacy.language import Language
 
-from ..corpora.inputs import InputReader
+from ..corpora.inputs import Input, InputReader
 from ..errors import IdrrError
-from .annotating import ENCODING, INPUTS, TEXT_COLUMN, TEXTS, Skipped, annotate_inputs, read_inputs
+from ..pipeline.relation import RelationClassifier
+from .annotating import (
+    ENCODING,
+    INPUTS,
+    TEXT_COLUMN,
+    TEXTS,
+    Skipped,
+    annotate_batch,
+    annotate_inputs,
+    make_batches,
+    progress_bar,
+    read_inputs,
+)
 from .app import app
-from .journal import Journal
-from .loading import GPU_ID, load_pipeline
+from .cluster import run_on_cluster
+from .loading import BASE_ENCODER, GPU_ID, KINDS, MODEL, PRECISION, THRESHOLD, PipelineSpec, PrecisionChoice
 from .outputs import FILE_WRITERS, FORMAT_OF_SUFFIX, Format, check_output, write_docs
+from .shards import Shards, write_shard
 
 
 @app.command()
 def annotate(
     inputs: list[Path] | None = INPUTS,
     texts: list[str] = TEXTS,
-    model: str = typer.Option(..., "--model", "-m", help="A trained pipeline: a folder or a package."),
+    model: str = MODEL,
     output: Path | None = typer.Option(
         None, "--output", "-o", help="A file to write. An interrupted run resumes when it is repeated."
     ),
     format: Format | None = typer.Option(
         None, "--format", "-f", help="By default as --output's name says, a listing on a terminal, or jsonl."
     ),
+    kinds: list[str] = KINDS,
+    threshold: float | None = THRESHOLD,
+    precision: PrecisionChoice | None = PRECISION,
+    base_encoder: str | None = BASE_ENCODER,
     text_column: str = TEXT_COLUMN,
     encoding: str | None = ENCODING,
+    scheduler: str | None = typer.Option(None, metavar="ADDRESS", help="Run on this Dask cluster."),
     gpu_id: int = GPU_ID,
 ) -> None:
     """Find the discourse relations in texts, or label the pairs in a table's arg1 and arg2 columns."""
@@ -33,19 +53,37 @@ def annotate(
     format = format or (Format.listing if sys.stdout.isatty() else Format.jsonl)
     if format in FILE_WRITERS and output is None:
         raise IdrrError(f"The format {format} is written to a file. Name one with --output.")
+    if scheduler is not None and output is None:
+        raise IdrrError("--scheduler needs an --output in a folder that every worker can write to.")
     check_output(output, inputs or [])
-    nlp, component = load_pipeline(model, gpu_id)
+    spec = PipelineSpec(model, base_encoder, precision, tuple(kinds), threshold, gpu_id)
+    # The workers of a cluster may have GPUs that this machine lacks.
+    nlp, component = (spec if scheduler is None else PipelineSpec(model)).load()
     skipped = Skipped()
     items = read_inputs(InputReader(nlp.vocab, skipped, text_column, encoding, output), inputs or [], texts)
     if output is None:
-        write_docs((doc for _, doc in annotate_inputs(nlp, items)), component.relations_key, format, None)
+        write_docs(annotate_inputs(nlp, component, items), component.relations_key, format, None)
     else:
-        journal = Journal(output, nlp)
-        items = journal.skip_finished(items)
-        if journal.reused:
-            typer.echo(f"Resuming after {journal.reused} documents.", err=True)
-        for item, doc in annotate_inputs(nlp, items):
-            journal.append(item, doc)
-        write_docs(journal.docs(), component.relations_key, format, output)
-        journal.path.unlink()
+        shards = Shards(output, spec.fingerprint(nlp))
+        jobs = shards.unfinished(make_batches(items))
+        finished = (
+            _run_here(nlp, component, jobs)
+            if scheduler is None
+            else run_on_cluster(scheduler, spec, shards.pipeline, jobs)
+        )
+        with progress_bar() as progress:
+            for count in finished:
+                progress.update(count)
+        if shards.reused:
+            typer.echo(f"Resumed: {shards.reused} documents were already done.", err=True)
+        write_docs(shards.docs(nlp.vocab), component.relations_key, format, output)
+        shards.remove()
     skipped.check()
+
+
+def _run_here(
+    nlp: Language, component: RelationClassifier, jobs: Iterable[tuple[list[Input], Path]]
+) -> Iterator[int]:
+    for batch, path in jobs:
+        write_shard(annotate_batch(nlp, component, batch), path)
+        yield len(batch)

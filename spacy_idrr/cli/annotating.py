@@ -12,8 +12,7 @@ from tqdm import tqdm
 
 from ..corpora.inputs import MAX_CHARACTERS, Input, InputReader
 from ..errors import IdrrError
-from ..pipeline.text_pairs import make_pair
-from ..storage import set_pairs
+from ..pipeline.relation import RelationClassifier
 
 INPUTS = typer.Argument(
     None,
@@ -61,17 +60,37 @@ def read_inputs(reader: InputReader, paths: Sequence[Path], texts: Sequence[str]
     return chain([first], inputs)
 
 
-def annotate_inputs(nlp: Language, inputs: Iterable[Input]) -> Iterator[tuple[Input, Doc]]:
-    nlp.max_length = max(nlp.max_length, MAX_CHARACTERS)
-    with tqdm(unit=" documents", disable=None, leave=False, delay=1) as progress:
-        for batch in _batches(inputs):
-            docs = list(nlp.pipe([_make_doc(nlp, item) for item in batch], batch_size=len(batch)))
+def progress_bar() -> tqdm:
+    return tqdm(unit=" documents", disable=None, leave=False, delay=1)
+
+
+def annotate_inputs(nlp: Language, component: RelationClassifier, inputs: Iterable[Input]) -> Iterator[Doc]:
+    with progress_bar() as progress:
+        for batch in make_batches(inputs):
+            docs = annotate_batch(nlp, component, batch)
             progress.clear()
-            yield from zip(batch, docs, strict=True)
+            yield from docs
             progress.update(len(batch))
 
 
-def _batches(inputs: Iterable[Input]) -> Iterator[list[Input]]:
+def annotate_batch(nlp: Language, component: RelationClassifier, batch: Sequence[Input]) -> list[Doc]:
+    """Texts go through the pipeline. Pairs are read as implicit, as `classify` reads them."""
+    nlp.max_length = max(nlp.max_length, MAX_CHARACTERS)
+    contents = [item.portable().content for item in batch]
+    pairs = iter(component.classify(content for content in contents if isinstance(content, tuple)))
+    texts = [
+        Doc(nlp.vocab).from_bytes(content) if isinstance(content, bytes) else content
+        for content in contents
+        if not isinstance(content, tuple)
+    ]
+    annotated = iter(list(nlp.pipe(texts, batch_size=len(batch))))
+    docs = [next(pairs).doc if isinstance(content, tuple) else next(annotated) for content in contents]
+    for item, doc in zip(batch, docs, strict=True):
+        doc.user_data.update(id=item.id, meta=item.meta)
+    return docs
+
+
+def make_batches(inputs: Iterable[Input]) -> Iterator[list[Input]]:
     """In order, which spaCy's batchers do not keep."""
     batch, characters = [], 0
     for item in inputs:
@@ -82,16 +101,3 @@ def _batches(inputs: Iterable[Input]) -> Iterator[list[Input]]:
             batch, characters = [], 0
     if batch:
         yield batch
-
-
-def _make_doc(nlp: Language, item: Input) -> Doc:
-    if isinstance(item.content, Doc):
-        doc = item.content.copy()
-    elif isinstance(item.content, str):
-        doc = nlp.make_doc(item.content)
-    else:
-        pair = make_pair(nlp, *item.content)
-        doc = pair.doc
-        set_pairs(doc, [pair])
-    doc.user_data.update(id=item.id, meta=item.meta)
-    return doc

@@ -68,9 +68,13 @@ def _listing(docs: Iterable[Doc], key: str) -> Iterator[str]:
         for relation in relations:
             name = relation.sense or relation.kind
             colour = _COLOURS.get(name.split(".")[0], "green")
-            connective = f"[{_one_line(relation.connective)}] " if relation.connective else ""
+            connective = _one_line(relation.connective or "")
+            if connective:
+                # Brackets show a connective that the text lacks.
+                connective = f"{connective} " if relation.connective_parts else f"[{connective}] "
+            heading = typer.style(f"{relation.kind} {relation.sense or ''}".rstrip(), fg=colour)
             lines += [
-                f"{typer.style(name, fg=colour)} ({relation.confidence:.2f}) {explain(name) or ''}".rstrip(),
+                f"{heading} ({relation.confidence:.2f}) {explain(name) or ''}".rstrip(),
                 f"  {_one_line(parts_text(relation.arg1_parts))}",
                 f"  {typer.style(connective, fg=colour)}{_one_line(parts_text(relation.arg2_parts))}",
                 "",

@@ -27,12 +27,37 @@ def format_scores(
             (label, each["support"], *(percent(each[key]) for key in "prf")) for label, each in per_label
         ]
         yield _table((f"Per {level}", "Pairs", "P", "R", "F1"), labels)
-    if "raw_per_kind" in scores:
-        kinds = [
-            (kind, *(percent(each[key]) for key in ("p", "r", "f", "exact_f", "strict_f")), each["unknown"])
-            for kind, each in scores["raw_per_kind"].items()
+    if "explicit_acc" in scores:
+        rows = [
+            (level, _count(scores, name), percent(scores[f"{name}_acc"]), percent(scores[f"{name}_macro_f"]))
+            for level in sense_levels
+            for name in [f"explicit_{level}"]
         ]
-        yield _table(("From raw text", "P", "R", "F1", "Exact F1", "Strict F1", "On unknown pairs"), kinds)
+        yield _table(("Explicit gold pairs", "Pairs", "Accuracy", "Macro-F1"), rows)
+    errors = [("On gold pairs", scores["ece"])]
+    if "raw_per_kind" in scores:
+        yield _format_raw(scores)
+        errors.append(("From raw text", scores["raw_ece"]))
+    rows = [(name, "" if error is None else f"{error:.3f}") for name, error in errors]
+    yield _table(("Confidence", "Expected calibration error"), rows)
+
+
+def _format_raw(scores: Mapping[str, Any]) -> str:
+    reach = scores["pairs"]
+    rows = [
+        (
+            kind,
+            percent(reach["recall_per_kind"].get(kind)),
+            *(percent(each[key]) for key in ("p", "r", "f", "exact_f", "strict_f")),
+            each["unknown"],
+        )
+        for kind, each in scores["raw_per_kind"].items()
+    ]
+    if "raw_connective_f" in scores:
+        found = (percent(scores[f"raw_connective_{key}"]) for key in "prf")
+        rows.append(("Explicit connectives", percent(reach["connective_recall"]), *found, "", "", ""))
+    header = ("From raw text", "Proposed", "P", "R", "F1", "Exact F1", "Strict F1", "On unknown pairs")
+    return _table(header, rows)
 
 
 def format_differences(differences: Sequence[Difference]) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +30,17 @@ class Input:
 
     id: Any
     where: str
-    content: str | tuple[str, str] | Doc
+    content: str | tuple[str, str] | Doc | bytes
     meta: dict[str, Any] = field(default_factory=dict)
 
     @property
     def characters(self) -> int:
         content = self.content
         return sum(map(len, content)) if isinstance(content, tuple) else len(str(content))
+
+    def portable(self) -> "Input":
+        """With a Doc as its bytes, which bring no whole vocabulary along."""
+        return replace(self, content=self.content.to_bytes()) if isinstance(self.content, Doc) else self
 
 
 @dataclass

@@ -11,14 +11,28 @@ from .encoder import Encoder
 from .relation_model import RelationModel
 from .tok2vec_encoder import Tok2VecEncoder
 from .torch.interfaces import HeadFactory
+from .torch.kinds import KindHead
 from .torch.ldsgm import LDSGM, Decoder
 from .torch.sgcn import SGCN, BiLSTM
 from .transformer_encoders import PairEncoder, ParagraphEncoder
 
 
 def build_relation_model_v1(encoder: Encoder, head: HeadFactory, mixed_precision: bool = True) -> Model:
-    """Any encoder with any head. `mixed_precision` has an effect on a GPU only."""
-    return RelationModel(encoder, head, mixed_precision)
+    """Any encoder with any head, for senses alone. `mixed_precision` has an effect on a GPU only."""
+    return RelationModel(encoder, head, None, mixed_precision)
+
+
+def build_relation_parser_v1(
+    encoder: Encoder,
+    head: HeadFactory,
+    kind_width: int = 192,
+    kind_weight: float = 1.0,
+    kind_dropout: float = 0.1,
+    mixed_precision: bool = True,
+) -> Model:
+    """The same with a second head, which decides whether each pair is a relation and of which kind."""
+    kind_head = partial(KindHead, hidden_width=kind_width, weight=kind_weight, dropout=kind_dropout)
+    return RelationModel(encoder, head, kind_head, mixed_precision)
 
 
 def build_pair_encoder_v1(

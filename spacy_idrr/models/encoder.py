@@ -8,10 +8,10 @@ import numpy
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model
-from torch import Tensor, nn
+from torch import Tensor
 
-from ..relations import DiscoursePair
-from .torch.encoders import TokenInput
+from ..relations import DiscoursePair, Parts
+from .torch.encoders import PairReader, TokenInput
 
 
 @dataclass
@@ -40,15 +40,15 @@ class Encoder(ABC):
     layers: Sequence[Model] = ()
 
     @abstractmethod
-    def initialize(self, docs: Sequence[Doc]) -> nn.Module:
-        """Build the module for a new training run. It has a `width`, and maps a batch to `Encoded`."""
+    def initialize(self, docs: Sequence[Doc]) -> PairReader:
+        """Build the module for a new training run."""
 
     @abstractmethod
     def to_files(self) -> dict[str, bytes]:
         """All that `from_files` needs, by file name, less the module's weights."""
 
     @abstractmethod
-    def from_files(self, files: Mapping[str, bytes]) -> nn.Module:
+    def from_files(self, files: Mapping[str, bytes]) -> PairReader:
         """Build the module without the network. Its weights are loaded afterwards."""
 
     @abstractmethod
@@ -104,6 +104,18 @@ def fit_arguments(pair: DiscoursePair, arg1_length: int, arg2_length: int, room:
     if arg1_comes_first(pair):
         return slice(arg1_length - arg1_kept, None), slice(arg2_kept)
     return slice(arg1_kept), slice(arg2_length - arg2_kept, None)
+
+
+def second_parts(pair: DiscoursePair) -> Parts:
+    """Arg2 as an encoder reads it: with any connective of the text, in its place."""
+    if not pair.connective_parts:
+        return pair.arg2_parts
+    ranges: list[tuple[int, int]] = []
+    for start, end in sorted((part.start, part.end) for part in pair.arg2_parts + pair.connective_parts):
+        if ranges and start <= ranges[-1][1]:
+            start, end = ranges[-1][0], max(end, ranges.pop()[1])
+        ranges.append((start, end))
+    return tuple(pair.doc[start:end] for start, end in ranges)
 
 
 def arg1_comes_first(pair: DiscoursePair) -> bool:

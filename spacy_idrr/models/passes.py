@@ -1,16 +1,16 @@
 """How pairs are laid out in a transformer's input: alone, or many in one window of a paragraph."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate
 from typing import Literal
 
 import numpy
 
 from ..relations import DiscoursePair, Parts
-from .encoder import Query, arg1_comes_first, fit_arguments
-from .wordpieces import Wordpieces
+from .encoder import Query, arg1_comes_first, fit_arguments, second_parts
+from .wordpieces import Pieces, Wordpieces
 
 # "separated": <s> Arg1 </s></s> Arg2 </s>. "masked": <s> Arg1 <mask> Arg2 </s>.
 # The "text" layouts keep the order of the text, with or without a mask token before Arg2.
@@ -40,37 +40,39 @@ class Pass:
 def pair_passes(
     pairs: Sequence[tuple[int, DiscoursePair]], wordpieces: Wordpieces, max_length: int, layout: Layout
 ) -> Iterator[Pass]:
-    """A pass of its own for each numbered pair, holding nothing but its arguments."""
+    """A pass of its own for each numbered pair, holding nothing but its arguments and connective."""
     special = wordpieces.special
-    mask = [special.mask] if special.mask is not None and layout.startswith("masked") else []
     separator = special.separator if layout == "separated" else []
-    room = max_length - len(special.prefix + separator + mask + special.suffix)
-    spans = [part for _, pair in pairs for part in pair.arg1_parts + pair.arg2_parts]
-    after_mask = [
-        bool(mask) and position == len(pair.arg1_parts)
-        for _, pair in pairs
-        for position in range(len(pair.arg1_parts + pair.arg2_parts))
-    ]
-    encoded = iter(wordpieces.encode(spans, after_mask))
-
-    def next_argument(parts: Parts) -> list[int]:
-        return [piece for part in islice(encoded, len(parts)) for piece in part.ids] or [special.unknown]
-
     for index, pair in pairs:
-        arg1, arg2 = next_argument(pair.arg1_parts), next_argument(pair.arg2_parts)
-        arg1_kept, arg2_kept = fit_arguments(pair, len(arg1), len(arg2), room)
-        arg1, arg2 = arg1[arg1_kept], arg2[arg2_kept]
+        has_mask = layout.startswith("masked") and not pair.connective_parts
+        mask = [special.mask] if has_mask and special.mask is not None else []
+        room = max_length - len(special.prefix + separator + mask + special.suffix)
+        arg1, second = (
+            _join(pair.arg1_parts, wordpieces, False),
+            _join(second_parts(pair), wordpieces, bool(mask)),
+        )
+        arg1_kept, arg2_kept = fit_arguments(pair, len(arg1.ids), len(second.ids), room)
+        first_ids, second_ids = arg1.ids[arg1_kept], second.ids[arg2_kept]
         if layout.endswith("text") and not arg1_comes_first(pair):
-            ids = special.prefix + mask + arg2 + arg1
-            arg1_start, arg2_start = len(ids) - len(arg1), len(special.prefix + mask)
+            ids = special.prefix + mask + second_ids + first_ids
+            arg1_start, arg2_start = len(ids) - len(first_ids), len(special.prefix + mask)
         else:
-            ids = special.prefix + arg1 + separator + mask + arg2
-            arg1_start, arg2_start = len(special.prefix), len(ids) - len(arg2)
+            ids = special.prefix + first_ids + separator + mask + second_ids
+            arg1_start, arg2_start = len(special.prefix), len(ids) - len(second_ids)
         anchor = 0 if separator else arg2_start - len(mask)
-        positions = arg1_start + numpy.arange(len(arg1)), arg2_start + numpy.arange(len(arg2))
+        if pair.connective_parts and not separator:
+            before = bisect_left(second.tokens[arg2_kept], pair.connective_parts[0].start)
+            anchor += min(before, len(second_ids) - 1)
+        positions = arg1_start + numpy.arange(len(first_ids)), arg2_start + numpy.arange(len(second_ids))
         yield Pass(
             ids + special.suffix, [Readout(index, anchor, *positions)], arg2_start if separator else None
         )
+
+
+def _join(parts: Parts, wordpieces: Wordpieces, after_mask: bool) -> Pieces:
+    encoded = wordpieces.encode(parts, [after_mask and not number for number in range(len(parts))])
+    joined = Pieces([i for each in encoded for i in each.ids], [i for each in encoded for i in each.tokens])
+    return joined if joined.ids else Pieces([wordpieces.special.unknown], [parts[0].start])
 
 
 def paragraph_passes(
@@ -89,11 +91,11 @@ def paragraph_passes(
         # Windows overlap, and a pair in the overlap is read where it has more context before it.
         while number > 0 and end <= windows[number - 1][1]:
             number -= 1
-        arg1, arg2 = stream.positions(pair.arg1_parts), stream.positions(pair.arg2_parts)
-        anchor = pair.arg2_parts[0].start
-        if number >= 0 and end <= windows[number][1] and anchor in stream.anchors and len(arg1) and len(arg2):
+        arg1, arg2 = stream.positions(pair.arg1_parts), stream.positions(second_parts(pair))
+        anchor = stream.anchor(pair)
+        if number >= 0 and end <= windows[number][1] and anchor is not None and len(arg1) and len(arg2):
             shift = len(special.prefix) - stream.position(windows[number][0])
-            readout = Readout(index, stream.position(anchor) + shift, arg1 + shift, arg2 + shift)
+            readout = Readout(index, anchor + shift, arg1 + shift, arg2 + shift)
             readouts.setdefault(windows[number], []).append(readout)
         else:
             alone.append((index, pair))
@@ -105,18 +107,23 @@ def paragraph_passes(
 
 
 class _Stream:
-    """The pieces of all text that a candidate covers, with a mask token before each candidate's Arg2."""
+    """The pieces of all text that a candidate covers, with a mask token before each unmarked Arg2."""
 
     def __init__(self, query: Query, wordpieces: Wordpieces, use_mask: bool) -> None:
         self.extents = sorted({pair.extent for pair in query.candidates})
-        self.anchors = {pair.arg2_parts[0].start for pair in query.candidates}
-        cuts = sorted(self.anchors.union(*self.extents))
-        opened = dict.fromkeys(cuts, 0)
+        self.anchors = {pair.arg2_parts[0].start for pair in query.candidates if not pair.connective_parts}
+        opened = dict.fromkeys(sorted(self.anchors.union(*self.extents)), 0)
         for start, end in self.extents:
             opened[start] += 1
             opened[end] -= 1
-        depths = accumulate(opened.values())
-        spans = [query.doc[start:end] for (start, end), n in zip(pairwise(cuts), depths, strict=False) if n]
+        # Each span is tokenized alone, so the text is cut only where a mask token or a gap cuts it anyway.
+        spans, first = [], None
+        for cut, depth in zip(opened, accumulate(opened.values()), strict=True):
+            if first is not None and (not depth or cut in self.anchors):
+                spans.append(query.doc[first:cut])
+                first = None
+            if first is None and depth:
+                first = cut
         mask = wordpieces.special.mask if use_mask else None
         masked = [mask is not None and span.start in self.anchors for span in spans]
         self.ids: list[int] = []
@@ -133,6 +140,13 @@ class _Stream:
     def position(self, token: int) -> int:
         """Where a token begins: at its mask, if it has one."""
         return int(self.keys.searchsorted(2 * token))
+
+    def anchor(self, pair: DiscoursePair) -> int | None:
+        """Where the global vector is read: at the connective, or else at Arg2's mask token if it has one."""
+        if pair.connective_parts:
+            return next(iter(self.positions(pair.connective_parts).tolist()), None)
+        start = pair.arg2_parts[0].start
+        return self.position(start) if start in self.anchors else None
 
     def positions(self, parts: Parts) -> numpy.ndarray:
         """Where an argument's own pieces lie."""

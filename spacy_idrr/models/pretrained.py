@@ -12,22 +12,20 @@ from ..errors import IdrrError
 from .wordpieces import Wordpieces
 
 
-def load_pretrained(name: str) -> tuple[Any, Wordpieces]:
+def load_pretrained(name: str, advice: str) -> tuple[Any, Wordpieces]:
     """A transformer and its tokenizer, from the Hugging Face Hub or a folder."""
     from transformers import AutoModel, AutoTokenizer
 
-    try:
-        with _quiet():
-            transformer = AutoModel.from_pretrained(name, dtype=torch.float32)
-            tokenizer = AutoTokenizer.from_pretrained(name)
-    except (OSError, ValueError, SafetensorError) as error:
-        reason = str(error).strip().splitlines()[0]
-        raise IdrrError(
-            f"Could not load the encoder '{name}': {reason}\n"
-            f"Check the name and the connection, or run `hf download {name} --local-dir FOLDER` on a "
-            "machine that has one and give that folder as the encoder's `name`."
-        ) from None
-    return _without_pooler(transformer), Wordpieces.from_pretrained(tokenizer, name)
+    # The cache comes first, since asking the Hub takes seconds, and far longer without a connection.
+    for cached in (True, False):
+        try:
+            with _quiet(progress_bars=not cached):
+                transformer = AutoModel.from_pretrained(name, dtype=torch.float32, local_files_only=cached)
+                tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=cached)
+            return _without_pooler(transformer), Wordpieces.from_pretrained(tokenizer, name)
+        except (OSError, RuntimeError, ValueError, SafetensorError) as error:
+            reason = str(error).strip().splitlines()[0]
+    raise IdrrError(f"Could not load the encoder '{name}': {reason}\n{advice}")
 
 
 def build_empty(config_json: bytes) -> Any:
@@ -40,14 +38,20 @@ def build_empty(config_json: bytes) -> Any:
         return _without_pooler(AutoModel.from_config(config, dtype=torch.float32))
 
 
-def position_limit(transformer: Any) -> int:
-    """How many pieces fit one pass."""
+def position_range(transformer: Any) -> range:
+    """The positions of the longest pass."""
     # RoBERTa counts its positions from the padding index.
     table = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)
-    return getattr(transformer.config, "max_position_embeddings", 512) - (
-        0 if padding is None else padding + 1
+    return range(
+        0 if padding is None else padding + 1, getattr(transformer.config, "max_position_embeddings", 512)
     )
+
+
+def can_pack(transformer: Any) -> bool:
+    """Whether it is known to take position numbers and a square mask, so that passes can share a row."""
+    config = transformer.config
+    return config.model_type in ("bert", "roberta", "xlm-roberta") and config._attn_implementation == "sdpa"
 
 
 def _without_pooler(transformer: Any) -> Any:
@@ -57,13 +61,14 @@ def _without_pooler(transformer: Any) -> Any:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def _quiet(progress_bars: bool) -> Iterator[None]:
     """Hide the report on the pretraining heads, which are left out on purpose."""
     from transformers.utils import logging
 
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not progress_bars:
+        logging.disable_progress_bar()
     try:
         yield
     finally:

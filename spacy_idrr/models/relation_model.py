@@ -1,33 +1,50 @@
-"""The Thinc model of `discourse_relation`: an encoder and a head around one torch network."""
+"""The Thinc model of `discourse_relation`: an encoder and its heads in one torch network."""
 
-import multiprocessing
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy
 import safetensors.torch
 import srsly
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, PyTorchShim, get_torch_default_device
+from thinc.api import Optimizer, get_torch_default_device
 from torch import Tensor, nn
 
-from ..errors import IdrrError
 from ..hierarchy import Hierarchy
+from ..kinds import Kinds
+from .base import LateShim, NetworkModel
 from .encoder import Batch, Encoder, Query
-from .torch.interfaces import Encoded, Head, HeadFactory, HeadOutput, LabelGraph
+from .torch import distillation
+from .torch.encoders import PairReader
+from .torch.frozen import Precision
+from .torch.interfaces import IGNORED, Encoded, Head, HeadFactory, LabelGraph
+from .torch.kinds import KindHead
 
-_WEIGHTS_FILE = "weights.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
 _LABELS_FILE = "labels.json"
+_KINDS_FILE = "kinds.json"
+
+# Builds the head once the encoder's width and the number of kinds are known.
+KindHeadFactory = Callable[[int, int], KindHead]
 
 
 @dataclass
 class Predictions:
     log_probs: list[numpy.ndarray]  # per level, (pairs, labels)
     choice: numpy.ndarray  # (pairs, levels): the head's free choice
+    kind_logits: numpy.ndarray | None = None  # as `KindHead` gives them
+
+
+@dataclass
+class Targets:
+    """One row a pair. A pair may teach its senses, its kind, or both."""
+
+    senses: numpy.ndarray  # (pairs, levels)
+    kinds: numpy.ndarray  # (pairs, 2): the kind or one past the last, and whether the arguments fit
+    teacher: Predictions | None = None
 
 
 @dataclass
@@ -41,43 +58,58 @@ class Inspection:
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: nn.Module, head: Head) -> None:
+    def __init__(self, encoder: PairReader, head: Head, kind_head: KindHead | None) -> None:
         super().__init__()
         self.encoder = encoder
         self.head = head
+        self.kind_head = kind_head
 
 
-class NetworkShim(PyTorchShim):
-    """Builds the network late, once the labels are known, and saves it as safetensors."""
+class NetworkShim(LateShim):
+    """Builds the network once the labels are known, and saves it as safetensors."""
 
-    def __init__(self, encoder: Encoder, make_head: HeadFactory) -> None:
-        super().__init__(None)
+    def __init__(self, encoder: Encoder, make_head: HeadFactory, make_kind_head: KindHeadFactory | None):
+        super().__init__()
         self.encoder = encoder
         self.make_head = make_head
+        self.make_kind_head = make_kind_head
         self.hierarchy: Hierarchy | None = None
+        self.kinds: Kinds | None = None
 
-    def build(self, encoder_module: Any, hierarchy: Hierarchy, weights: bytes | None = None) -> None:
-        graph = LabelGraph(hierarchy.sizes, torch.from_numpy(hierarchy.adjacency()))
-        network = Network(encoder_module, self.make_head(encoder_module.width, graph))
-        if weights is not None:
-            network.load_state_dict(safetensors.torch.load(weights), assign=True)
-        self._model = network.to(get_torch_default_device())
-        self.hierarchy = hierarchy
+    def build(self, reader: PairReader, hierarchy: Hierarchy, kinds: Kinds | None) -> None:
+        head = self.make_head(
+            reader.width, LabelGraph(hierarchy.sizes, torch.from_numpy(hierarchy.adjacency()))
+        )
+        kind_head = None
+        if self.make_kind_head is not None and kinds is not None:
+            kind_head = self.make_kind_head(reader.width, len(kinds.names))
+        self._model = Network(reader, head, kind_head).to(get_torch_default_device())
+        self.hierarchy, self.kinds = hierarchy, None if kind_head is None else kinds
+
+    def label_files(self) -> dict[str, bytes]:
+        assert self.hierarchy is not None
+        files = {_LABELS_FILE: self.hierarchy.to_dict()}
+        if self.kinds is not None:
+            files[_KINDS_FILE] = asdict(self.kinds)
+        return {name: srsly.json_dumps(data, indent=1).encode("utf-8") for name, data in files.items()}
 
     def to_files(self) -> dict[str, bytes]:
         if self.hierarchy is None:
             return {}
         weights = {name: tensor.cpu().contiguous() for name, tensor in self._model.state_dict().items()}
         return {
-            _LABELS_FILE: srsly.json_dumps(self.hierarchy.to_dict(), indent=1).encode("utf-8"),
-            _WEIGHTS_FILE: safetensors.torch.save(weights),
+            **self.label_files(),
+            WEIGHTS_FILE: safetensors.torch.save(weights),
             **self.encoder.to_files(),
         }
 
     def from_files(self, files: Mapping[str, bytes]) -> None:
         if files:
-            hierarchy = Hierarchy.from_dict(srsly.json_loads(files[_LABELS_FILE]))
-            self.build(self.encoder.from_files(files), hierarchy, files[_WEIGHTS_FILE])
+            self.build(self.encoder.from_files(files), *read_labels(files))
+            weights = safetensors.torch.load(files[WEIGHTS_FILE])
+            self._model.load_state_dict(
+                {name: each.to(self.device) for name, each in weights.items()}, assign=True
+            )
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps(self.to_files())
@@ -86,29 +118,26 @@ class NetworkShim(PyTorchShim):
         self.from_files(srsly.msgpack_loads(bytes_data))
         return self
 
-    def finish_update(self, optimizer: Any) -> None:
-        if self._model is not None:
-            super().finish_update(optimizer)
-            # Thinc zeroes gradients, and momentum would then keep moving a parameter that is out of use.
-            self._model.zero_grad()
+
+def read_labels(files: Mapping[str, bytes]) -> tuple[Hierarchy, Kinds | None]:
+    kinds = Kinds(**srsly.json_loads(files[_KINDS_FILE])) if _KINDS_FILE in files else None
+    return Hierarchy.from_dict(srsly.json_loads(files[_LABELS_FILE])), kinds
 
 
-class RelationModel(Model[Sequence[Query], Predictions]):
-    """Predicts like any Thinc model, but trains through `accumulate_gradients`.
+class RelationModel(NetworkModel[Sequence[Query], Predictions]):
+    """Each internal batch runs its backward pass at once, so memory does not grow with the size of a Doc."""
 
-    Each head has its own loss, and each internal batch runs its backward pass at once, so that memory does
-    not grow with the size of a Doc.
-    """
-
-    def __init__(self, encoder: Encoder, make_head: HeadFactory, mixed_precision: bool) -> None:
-        self.shim = NetworkShim(encoder, make_head)
-        super().__init__("relation_model", _forward, layers=encoder.layers, shims=[self.shim])
+    def __init__(
+        self,
+        encoder: Encoder,
+        make_head: HeadFactory,
+        make_kind_head: KindHeadFactory | None,
+        mixed_precision: bool,
+    ) -> None:
+        self.shim = NetworkShim(encoder, make_head, make_kind_head)
+        super().__init__("relation_model", self.shim, encoder.layers)
         self.mixed_precision = mixed_precision
-        #: The moments of `spacy_idrr.AdamW`, by name. They are checkpointed, but not saved with a pipeline.
-        self.optimizer_state: dict[str, Tensor] = {}
-        #: Multiplies that optimizer's rates.
-        self.rate_scale = 1.0
-        self._process = os.getpid()
+        self.precision: Precision = "float32"
 
     @property
     def encoder(self) -> Encoder:
@@ -118,27 +147,104 @@ class RelationModel(Model[Sequence[Query], Predictions]):
     def network(self) -> Network:
         return self.shim._model
 
-    def build(self, docs: Sequence[Doc], hierarchy: Hierarchy) -> None:
+    def is_built_like(self, other: "RelationModel") -> bool:
+        """Whether the configs of both describe one architecture."""
+        ours, theirs = ((model.shim.make_head, model.shim.make_kind_head) for model in (self, other))
+        return self.encoder == other.encoder and list(map(repr, ours)) == list(map(repr, theirs))
+
+    def build(self, docs: Sequence[Doc], hierarchy: Hierarchy, kinds: Kinds) -> None:
         """Start afresh, for these labels. A tok2vec layer infers its shapes from the `docs`."""
-        self.shim.build(self.encoder.initialize(docs), hierarchy)
+        self.shim.build(self.encoder.initialize(docs), hierarchy, kinds)
         self.optimizer_state = {}
 
-    def accumulate_gradients(self, queries: Sequence[Query], targets: numpy.ndarray) -> float:
-        """Add the gradients of the mean loss over (pairs, levels) targets, and return that loss."""
-        self.network.train()
-        all_targets = torch.from_numpy(targets).to(self.shim.device)
-        total = torch.zeros((), device=self.shim.device)
-        for batch in self.encoder.batches(queries, self.shim.device, is_train=True):
-            with self._autocast():
-                encoded = self.network.encoder(batch.inputs)
-            loss = self.network.head.loss(_in_float32(encoded), all_targets[batch.indices]) / len(targets)
+    def relabel(self, hierarchy: Hierarchy, kinds: Kinds) -> None:
+        """Keep the trained encoder, and each head whose labels stay the same."""
+        old, same_senses, same_kinds = (
+            self.network,
+            hierarchy == self.shim.hierarchy,
+            kinds == self.shim.kinds,
+        )
+        self.shim.build(old.encoder, hierarchy, kinds)
+        if same_senses:
+            self.network.head = old.head
+        if same_kinds:
+            self.network.kind_head = old.kind_head
+        self.optimizer_state = {}
+
+    def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
+        """Add the gradients of the loss, divided by the number of pairs with senses, and return that loss."""
+        network, device = self.network.train(), self.shim.device
+        network.encoder.thaw()
+        has_senses = (targets.senses != IGNORED).any(axis=1)
+        senses, kinds = (
+            torch.from_numpy(targets.senses).to(device),
+            torch.from_numpy(targets.kinds).to(device),
+        )
+        marked = _marked(queries, device)
+        total = torch.zeros((), device=device)
+        for batch in self.encoder.batches(queries, device, is_train=True):
+            encoded, losses = self._encode(batch), []
+            rows = numpy.flatnonzero(has_senses[batch.indices]).tolist()
+            if rows:
+                losses.append(network.head.loss(encoded.select(rows), senses[batch.indices][rows]))
+            if network.kind_head is not None and (targets.kinds != IGNORED).any():
+                losses.append(network.kind_head.loss(encoded, marked[batch.indices], *kinds[batch.indices].T))
+            if targets.teacher is not None:
+                losses.append(self._imitate(encoded, marked, targets.teacher, batch.indices, has_senses))
+            if not losses:
+                continue
+            loss = torch.stack(losses).sum() / max(1, int(has_senses.sum()))
             loss.backward()
             total += loss.detach()
         return float(total)
 
+    def _imitate(
+        self,
+        encoded: Encoded,
+        marked: Tensor,
+        teacher: Predictions,
+        rows: list[int],
+        has_senses: numpy.ndarray,
+    ) -> Tensor:
+        """A candidate teaches its senses as far as the teacher takes it for a relation."""
+        device, kind_head = self.shim.device, self.network.kind_head
+        weights, loss = torch.ones(len(rows), device=device), torch.zeros((), device=device)
+        if kind_head is not None and teacher.kind_logits is not None:
+            kinds = torch.from_numpy(teacher.kind_logits[rows]).to(device)
+            is_gold = torch.from_numpy(has_senses[rows]).to(device)
+            weights = torch.where(is_gold, 1.0, distillation.existence(kinds))
+            loss = distillation.kind_loss(kind_head(encoded, marked[rows])[~is_gold], kinds[~is_gold])
+        senses = [torch.from_numpy(level[rows]).to(device) for level in teacher.log_probs]
+        return loss + distillation.sense_loss(self.network.head(encoded).logits, senses, weights)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(optimizer)
+        if self.network is not None:
+            self.network.encoder.thaw()
+
+    @torch.no_grad()
+    def infer(self, inputs: Sequence[Query]) -> Predictions:
+        assert self.shim.hierarchy is not None
+        sizes, device, kind_head = self.shim.hierarchy.sizes, self.shim.device, self.network.kind_head
+        marked = _marked(inputs, device)
+        log_probs = torch.zeros(len(marked), sum(sizes), device=device)
+        choice = torch.zeros(len(marked), len(sizes), dtype=torch.int64, device=device)
+        kinds = torch.zeros(len(marked), kind_head.output.out_features if kind_head else 0, device=device)
+        for batch, encoded in self._read(inputs):
+            output = self.network.head(encoded)
+            log_probs[batch.indices] = torch.cat([each.log_softmax(dim=-1) for each in output.logits], dim=-1)
+            tops = torch.stack([logits.argmax(dim=-1) for logits in output.logits], dim=-1)
+            choice[batch.indices] = tops if output.choice is None else output.choice
+            if kind_head is not None:
+                kinds[batch.indices] = kind_head(encoded, marked[batch.indices])
+        levels = numpy.split(_to_host(log_probs), numpy.cumsum(sizes)[:-1], axis=1)
+        return Predictions(levels, _to_host(choice), _to_host(kinds) if kind_head else None)
+
+    @torch.no_grad()
     def inspect(self, query: Query, levels: Sequence[str]) -> Inspection:
         """Look inside the model, for a query of one pair."""
-        [(batch, output)] = self._outputs([query])
+        [(batch, encoded)] = self._read([query])
+        output = self.network.head(encoded)
         words, split = self.encoder.words(query, batch), int(batch.inputs.arg1_mask.sum())
         return Inspection(
             words[:split],
@@ -147,17 +253,19 @@ class RelationModel(Model[Sequence[Query], Predictions]):
             {name: _to_host(matrix[0]) for name, matrix in output.interactions.items()},
         )
 
-    def _outputs(self, queries: Sequence[Query]) -> Iterator[tuple[Batch, HeadOutput]]:
-        if os.getpid() != self._process and multiprocessing.parent_process() is not None:
-            # A worker of `nlp.pipe(n_process=...)`. More threads would oversubscribe, or hang after a fork.
-            torch.set_num_threads(1)
-        self.network.eval()
+    def _read(self, queries: Sequence[Query]) -> Iterator[tuple[Batch, Encoded]]:
+        self.limit_threads()
+        if self.network.training:
+            self.network.eval()
         for batch in self.encoder.batches(queries, self.shim.device, is_train=False):
-            with torch.no_grad():
-                with self._autocast():
-                    encoded = self.network.encoder(batch.inputs)
-                output = self.network.head(_in_float32(encoded))
-            yield batch, output
+            self.network.encoder.freeze(self.precision)
+            yield batch, self._encode(batch)
+
+    def _encode(self, batch: Batch) -> Encoded:
+        with self._autocast():
+            encoded = self.network.encoder(batch.inputs)
+        encoded.summary, encoded.tokens = encoded.summary.float(), encoded.tokens.float()
+        return encoded
 
     def _autocast(self) -> AbstractContextManager[Any]:
         """bfloat16 has float32's range, so it needs no loss scaling. Older GPUs use float16 to predict."""
@@ -167,28 +275,10 @@ class RelationModel(Model[Sequence[Query], Predictions]):
         return torch.autocast("cuda", torch.float16, enabled=enabled and not self.network.training)
 
 
-def _in_float32(encoded: Encoded) -> Encoded:
-    encoded.summary, encoded.tokens = encoded.summary.float(), encoded.tokens.float()
-    return encoded
+def _marked(queries: Sequence[Query], device: torch.device) -> Tensor:
+    flags = [bool(pair.connective_parts) for query in queries for pair in query.pairs]
+    return torch.tensor(flags, dtype=torch.float32, device=device)
 
 
 def _to_host(tensor: Tensor) -> numpy.ndarray:
     return tensor.cpu().numpy()
-
-
-def _forward(model: RelationModel, queries: Sequence[Query], is_train: bool) -> tuple[Predictions, Callable]:
-    assert model.shim.hierarchy is not None
-    count = sum(len(query.pairs) for query in queries)
-    sizes, device = model.shim.hierarchy.sizes, model.shim.device
-    log_probs = torch.zeros(count, sum(sizes), device=device)
-    choice = torch.zeros(count, len(sizes), dtype=torch.int64, device=device)
-    for batch, output in model._outputs(queries):
-        log_probs[batch.indices] = torch.cat([logits.log_softmax(dim=-1) for logits in output.logits], dim=-1)
-        tops = torch.stack([logits.argmax(dim=-1) for logits in output.logits], dim=-1)
-        choice[batch.indices] = tops if output.choice is None else output.choice
-    levels = numpy.split(_to_host(log_probs), numpy.cumsum(sizes)[:-1], axis=1)
-    return Predictions(levels, _to_host(choice)), _no_backprop
-
-
-def _no_backprop(gradient: Any) -> NoReturn:
-    raise IdrrError("This model computes its own loss. Train it with the component's `update`.")

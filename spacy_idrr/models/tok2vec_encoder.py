@@ -9,11 +9,10 @@ import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
-from torch import nn
 
 from ..relations import DiscoursePair, Parts
-from .encoder import Batch, Encoder, Query, fit_arguments, group_by_length, pad_arguments
-from .torch.encoders import VectorEncoder, VectorInput
+from .encoder import Batch, Encoder, Query, fit_arguments, group_by_length, pad_arguments, second_parts
+from .torch.encoders import PairReader, VectorEncoder, VectorInput
 
 _LAYER_FILE = "tok2vec.msgpack"
 
@@ -31,7 +30,7 @@ class Tok2VecEncoder(Encoder):
     def __post_init__(self) -> None:
         self.layers = [self.tok2vec]
 
-    def initialize(self, docs: Sequence[Doc]) -> nn.Module:
+    def initialize(self, docs: Sequence[Doc]) -> PairReader:
         self.tok2vec.initialize(X=list(docs))
         # Not every layer reports its width, and a listener learns it only from its upstream component.
         self.width = self.tok2vec.maybe_get_dim("nO") or self.tok2vec.predict(list(docs))[0].shape[1]
@@ -40,7 +39,7 @@ class Tok2VecEncoder(Encoder):
     def to_files(self) -> dict[str, bytes]:
         return {_LAYER_FILE: srsly.msgpack_dumps({"width": self.width, "layer": self.tok2vec.to_bytes()})}
 
-    def from_files(self, files: Mapping[str, bytes]) -> nn.Module:
+    def from_files(self, files: Mapping[str, bytes]) -> PairReader:
         saved = srsly.msgpack_loads(files[_LAYER_FILE])
         self.tok2vec.from_bytes(saved["layer"])
         self.width = saved["width"]
@@ -90,7 +89,7 @@ class Tok2VecEncoder(Encoder):
         return group_by_length([len(arg1) + len(arg2) for arg1, arg2 in arguments], self.batch_tokens)
 
     def _token_numbers(self, pair: DiscoursePair) -> Arguments:
-        arg1, arg2 = _words(pair.arg1_parts), _words(pair.arg2_parts)
+        arg1, arg2 = _words(pair.arg1_parts), _words(second_parts(pair))
         arg1_kept, arg2_kept = fit_arguments(pair, len(arg1), len(arg2), self.max_length)
         return arg1[arg1_kept], arg2[arg2_kept]
 

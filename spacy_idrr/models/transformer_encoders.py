@@ -7,14 +7,14 @@ from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
-from torch import nn
 
 from ..errors import IdrrError
-from .encoder import Batch, Encoder, Query, group_by_length, pad, pad_arguments
+from .collation import collate, pack_rows
+from .encoder import Batch, Encoder, Query, group_by_length
 from .passes import Pass, pair_passes, paragraph_passes
-from .pretrained import build_empty, load_pretrained, position_limit
+from .pretrained import build_empty, can_pack, load_pretrained, position_range
 from .torch.adapters import add_adapters
-from .torch.encoders import TransformerEncoder, TransformerInput
+from .torch.encoders import PairReader, TransformerEncoder, TransformerInput
 from .wordpieces import Wordpieces
 
 _CONFIG_FILE = "transformer.json"
@@ -30,8 +30,8 @@ class PretrainedEncoder(Encoder):
     max_length: int
     adapter_rank: int
     batch_tokens: int
-    wordpieces: Wordpieces = field(init=False, repr=False)
-    config_json: bytes = field(init=False, repr=False)
+    wordpieces: Wordpieces = field(init=False, repr=False, compare=False)
+    config_json: bytes = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.max_length < _MIN_LENGTH:
@@ -40,8 +40,16 @@ class PretrainedEncoder(Encoder):
     @abstractmethod
     def passes(self, queries: Sequence[Query]) -> Iterator[Pass]: ...
 
-    def initialize(self, docs: Sequence[Doc]) -> nn.Module:
-        transformer, self.wordpieces = load_pretrained(self.name)
+    def initialize(self, docs: Sequence[Doc]) -> PairReader:
+        advice = (
+            f"Check the name and the connection, or run `hf download {self.name} --local-dir FOLDER` on a "
+            "machine that has one and give that folder as the encoder's `name`."
+        )
+        return self.load(self.name, advice)
+
+    def load(self, source: str, advice: str) -> PairReader:
+        """From the Hub or a folder. `advice` ends the error if that fails."""
+        transformer, self.wordpieces = load_pretrained(source, advice)
         if self.mask_token and self.wordpieces.special.mask is None:
             raise IdrrError(f"The encoder '{self.name}' has no mask token. Set `mask_token = false`.")
         self.config_json = transformer.config.to_json_string().encode("utf-8")
@@ -50,37 +58,28 @@ class PretrainedEncoder(Encoder):
     def to_files(self) -> dict[str, bytes]:
         return {_CONFIG_FILE: self.config_json, _TOKENIZER_FILE: self.wordpieces.to_bytes()}
 
-    def from_files(self, files: Mapping[str, bytes]) -> nn.Module:
+    def from_files(self, files: Mapping[str, bytes]) -> PairReader:
         self.wordpieces = Wordpieces.from_bytes(files[_TOKENIZER_FILE])
         self.config_json = files[_CONFIG_FILE]
         return self._wrap(build_empty(self.config_json))
 
-    def _wrap(self, transformer: Any) -> nn.Module:
-        self.max_length = min(self.max_length, position_limit(transformer))
+    def _wrap(self, transformer: Any) -> PairReader:
+        positions = position_range(transformer)
+        self.max_length, self.first_position = min(self.max_length, len(positions)), positions.start
+        self.can_pack = can_pack(transformer)
         if self.adapter_rank:
             add_adapters(transformer, self.adapter_rank, _ADAPTER_SCALE)
         return TransformerEncoder(transformer, transformer.config.hidden_size, add_means=self.uses_candidates)
 
     def batches(self, queries: Sequence[Query], device: torch.device, is_train: bool) -> Iterator[Batch]:
         passes = list(self.passes(queries))
-        for group in group_by_length([len(one.ids) for one in passes], self.batch_tokens):
-            yield self._collate([passes[index] for index in group], device)
-
-    def _collate(self, passes: Sequence[Pass], device: torch.device) -> Batch:
-        special = self.wordpieces.special
-        ids = pad([one.ids for one in passes], special.pad, device)
-        length = ids.shape[1]
-        features = {
-            "input_ids": ids,
-            "attention_mask": pad([[1] * len(one.ids) for one in passes], 0, device),
-        }
-        if special.second_type:
-            starts = torch.tensor([[one.second_text or length] for one in passes], device=device)
-            features["token_type_ids"] = special.second_type * (torch.arange(length, device=device) >= starts)
-        readouts = [(row * length, readout) for row, one in enumerate(passes) for readout in one.readouts]
-        arguments = pad_arguments(((at + each.arg1, at + each.arg2) for at, each in readouts), device)
-        anchors = torch.tensor([at + each.anchor for at, each in readouts], device=device)
-        return Batch([each.index for _, each in readouts], TransformerInput(*arguments, features, anchors))
+        if is_train and self.can_pack:
+            batches = pack_rows(passes, self.batch_tokens)
+        else:
+            groups = group_by_length([len(one.ids) for one in passes], self.batch_tokens)
+            batches = ([[passes[index]] for index in group] for group in groups)
+        for rows in batches:
+            yield collate(rows, self.wordpieces.special, self.first_position, device)
 
     def words(self, query: Query, batch: Batch) -> list[str]:
         inputs = cast(TransformerInput, batch.inputs)

@@ -10,9 +10,7 @@ from spacy.tokens import Span
 from tokenizers import Tokenizer
 
 from ..errors import IdrrError
-
-# Typography must not change a relation. Each is one character for one, which keeps offsets.
-_PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
+from ..segmentation import PLAIN_QUOTES
 
 
 @dataclass
@@ -112,4 +110,4 @@ def _plain_text(span: Span, lower_first: bool) -> tuple[str, list[int], list[int
         ends.append(length)
         tokens.append(token.i)
         gap = token.whitespace_
-    return "".join(words).translate(_PLAIN_QUOTES), ends, tokens
+    return "".join(words).translate(PLAIN_QUOTES), ends, tokens

@@ -1,13 +1,12 @@
 """From a model's scores to relation records."""
 
-from collections.abc import Iterator, Sequence
 from typing import Literal
 
-import numpy
-
-from ..hierarchy import Hierarchy
+from ..hierarchy import MISSING
 from ..models.relation_model import Predictions
-from ..relations import DiscoursePair, DiscourseRelation
+from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, parts_text
+from .selection import Choice
+from .trained import Trained
 
 Decoding = Literal["path", "independent"]
 
@@ -15,32 +14,55 @@ Decoding = Literal["path", "independent"]
 _DIGITS = 7
 
 
-def decode_relations(
-    pairs: Sequence[DiscoursePair],
-    predictions: Predictions,
-    hierarchy: Hierarchy,
-    decoding: Decoding,
-    kind: str,
-) -> Iterator[DiscourseRelation]:
-    chosen = hierarchy.best_paths(predictions.log_probs) if decoding == "path" else predictions.choice
-    probabilities = [numpy.exp(level.astype("float64")).round(_DIGITS) for level in predictions.log_probs]
-    for row, pair in enumerate(pairs):
-        labels = hierarchy.decode(chosen[row].tolist())
-        scores = {
-            level: dict(zip(names, level_probabilities[row].tolist(), strict=True))
-            for (level, names), level_probabilities in zip(
-                hierarchy.labels.items(), probabilities, strict=True
-            )
-        }
-        senses = [level for level in labels if level in hierarchy.sense_levels]
-        deepest = (senses or list(labels))[-1]
-        yield DiscourseRelation(
+class Decoder:
+    """Labels the rows of one batch of predictions."""
+
+    def __init__(self, predictions: Predictions, trained: Trained, decoding: Decoding) -> None:
+        hierarchy, kinds = trained.model.shim.hierarchy, trained.model.shim.kinds
+        assert hierarchy is not None
+        self.hierarchy, self.calibration = hierarchy, trained.calibration
+        self.senseless = kinds.senseless if kinds else []
+        log_probs = predictions.log_probs
+        # A path with no connective may be known from explicit relations alone.
+        inserts = True if kinds and kinds.marked else None
+        # Both lists are indexed by whether the pair has a connective in the text.
+        self.chosen = [
+            hierarchy.best_paths(log_probs, connective) if decoding == "path" else predictions.choice
+            for connective in (inserts, False)
+        ]
+        self.probabilities = [
+            [self.calibration.soften(level, marked).round(_DIGITS) for level in log_probs]
+            for marked in (False, True)
+        ]
+
+    def relation(self, pair: DiscoursePair, choice: Choice, first_row: int) -> DiscourseRelation:
+        """`choice` counts its row from `first_row`."""
+        row, marked = first_row + choice.row, bool(pair.connective_parts)
+        labels: dict[str, str] = {}
+        scores: dict[str, dict[str, float]] = {}
+        sense, confidence = None, 1.0
+        if choice.kind not in self.senseless:
+            indices = self.chosen[marked][row].tolist()
+            levels = zip(self.hierarchy.labels.items(), indices, self.probabilities[marked], strict=True)
+            for (level, names), index, probabilities in levels:
+                scores[level] = dict(zip(names, probabilities[row].tolist(), strict=True))
+                if marked and level == CONNECTIVE_LEVEL:
+                    labels[level] = " ".join(parts_text(pair.connective_parts).lower().split())
+                    scores[level] = {labels[level]: 1.0}
+                elif index != MISSING:
+                    labels[level] = names[index]
+            senses = [level for level in labels if level in self.hierarchy.sense_levels]
+            deepest = (senses or list(labels))[-1]
+            sense, confidence = labels[deepest] if senses else None, scores[deepest][labels[deepest]]
+        if choice.probability is not None:
+            confidence = round(self.calibration.adjust(choice.kind, confidence * choice.probability), _DIGITS)
+        return DiscourseRelation(
             pair.arg1_parts,
             pair.arg2_parts,
             pair.connective_parts,
-            kind=kind,
+            kind=choice.kind,
             labels=labels,
-            sense=labels[deepest] if senses else None,
+            sense=sense,
             scores=scores,
-            confidence=scores[deepest][labels[deepest]],
+            confidence=confidence,
         )

@@ -1,23 +1,22 @@
 """The `discourse_relation` component."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
-from pathlib import Path
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Any
 
-import numpy
-import srsly
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Optimizer, set_dropout_rate
 
+from ..calibration import Calibration
 from ..errors import IdrrError
-from ..hierarchy import MISSING, Hierarchy
+from ..hierarchy import Hierarchy
 from ..models.encoder import Query
-from ..models.relation_model import Inspection, RelationModel
-from ..relations import IMPLICIT, DiscoursePair, DiscourseRelation
+from ..models.extractor_model import ExtractorModel
+from ..models.relation_model import Inspection, RelationModel, read_labels
+from ..models.torch.frozen import Precision
+from ..relations import DiscoursePair, DiscourseRelation
 from ..storage import (
     GOLD_PAIRS_ONLY,
     RELATIONS_KEY,
@@ -26,58 +25,28 @@ from ..storage import (
     register_extensions,
     set_relations,
 )
-from . import saving
-from .candidates import DEFAULT_CANDIDATES, CandidateGenerator, generate_pairs
-from .decoding import Decoding, decode_relations
+from ..weights import read_weights
+from .arguments import ArgumentExtractor
+from .base import PLACEHOLDER, DiscoursePipe
+from .candidates import CandidateGenerator, propose_pairs
+from .decoding import Decoder, Decoding
+from .label_setup import LabelSetup
+from .selection import Choice, select_relations
+from .targets import make_lesson
 from .text_pairs import make_pairs
-
-DEFAULT_MODEL = {
-    "@architectures": "spacy_idrr.RelationModel.v1",
-    "encoder": {"@architectures": "spacy_idrr.ParagraphEncoder.v1", "adapter_rank": 16},
-    "head": {"@architectures": "spacy_idrr.LDSGM.v1", "hidden_width": 256},
-}
-
-# The one text that spaCy initializes with when it has no data, as under `spacy assemble`.
-_PLACEHOLDER = "x y z"
+from .trained import Trained, load_extractor
 
 _NO_RELATIONS = """\
 The training data holds no labelled relation of kind {kinds}, so '{name}' has nothing to learn.
 - Make the .spacy files with `spacy-idrr convert`, or save your own with `DocBin(store_user_data=True)`.
 - With spacy.Corpus.v1, set `gold_preproc = false` and `max_length = 0`, and use no augmenter: each of these \
 drops relations.
-- To learn other kinds, set `kinds` in [initialize.components.{name}]. Without data, set `labels` there."""
+- To learn other kinds, set `kinds` in [initialize.components.{name}]. Without data, set `labels` there.
+- To train other components only, list this one in `frozen_components`."""
 
 
-@Language.factory(
-    "discourse_relation",
-    assigns=[f"doc._.{RELATIONS_KEY}"],
-    default_config={
-        "model": DEFAULT_MODEL,
-        "candidates": DEFAULT_CANDIDATES,
-        "decoding": "path",
-        "relations_key": RELATIONS_KEY,
-        "scorer": {"@scorers": "spacy_idrr.relation_scorer.v1"},
-    },
-    default_score_weights={"discourse_acc": 1.0, "discourse_macro_f": 0.0},
-)
-def make_discourse_relation(
-    nlp: Language,
-    name: str,
-    model: Model,
-    candidates: CandidateGenerator,
-    decoding: Literal["path", "independent"],
-    relations_key: str,
-    scorer: Callable | None,
-) -> "RelationClassifier":
-    if not isinstance(model, RelationModel):
-        raise IdrrError(f"The model of '{name}' must be built by spacy_idrr.RelationModel.v1.")
-    return RelationClassifier(
-        nlp, model, name, candidates=candidates, decoding=decoding, relations_key=relations_key, scorer=scorer
-    )
-
-
-class RelationClassifier(TrainablePipe):
-    """Labels pairs of arguments at every level, and sets `doc._.discourse_relations`."""
+class RelationClassifier(DiscoursePipe):
+    """Finds relations, labels them at every level, and sets `doc._.discourse_relations`."""
 
     model: RelationModel
 
@@ -88,6 +57,11 @@ class RelationClassifier(TrainablePipe):
         name: str = "discourse_relation",
         *,
         candidates: CandidateGenerator,
+        weights: str | None = None,
+        base_encoder: str | None = None,
+        precision: Precision = "float32",
+        kinds: Sequence[str] | None = None,
+        threshold: float = 0.0,
         decoding: Decoding = "path",
         relations_key: str = RELATIONS_KEY,
         scorer: Callable | None = None,
@@ -95,76 +69,133 @@ class RelationClassifier(TrainablePipe):
         register_extensions(relations_key)
         self.nlp = nlp
         self.vocab = nlp.vocab
-        self.model = model
         self.name = name
-        # Loading replaces `cfg`, so it holds only what training decides.
-        self.cfg: dict[str, Any] = {"kinds": [IMPLICIT]}
+        self.cfg: dict[str, Any] = {}
         self.candidates = candidates
+        self.base_encoder = base_encoder
+        self.precision = precision
+        self.kinds = kinds
+        self.threshold = threshold
         self.decoding = decoding
         self.relations_key = relations_key
         self.scorer = scorer
+        self._pending = weights
+        self._has_nothing_to_learn = False
+        self._use(Trained(model))
+
+    @property
+    def trained(self) -> Trained:
+        self.load()
+        if self.model.shim.hierarchy is None:
+            raise IdrrError(
+                f"The component '{self.name}' is not trained, and ready weights load only into the default "
+                "model. Load a trained pipeline with `spacy.load`, or train one with `spacy train`."
+            )
+        return self._trained
 
     @property
     def hierarchy(self) -> Hierarchy:
-        if self.model.shim.hierarchy is None:
-            raise IdrrError(
-                f"The component '{self.name}' is not trained. Load a trained pipeline with `spacy.load`, or "
-                "train one with `spacy project run train` or `spacy train`."
-            )
-        return self.model.shim.hierarchy
+        hierarchy = self.trained.model.shim.hierarchy
+        assert hierarchy is not None
+        return hierarchy
+
+    @property
+    def extractor(self) -> ExtractorModel | None:
+        return self.trained.extractor
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels of every level, from the top down."""
-        levels = self.model.shim.hierarchy.labels.values() if self.model.shim.hierarchy else ()
+        levels = (self.label_data or {}).get("labels", {}).values()
         return tuple(dict.fromkeys(label for labels in levels for label in labels))
 
     @property
     def label_data(self) -> dict[str, Any] | None:
         """What `initialize` takes as `labels`."""
-        return self.model.shim.hierarchy.to_dict() if self.model.shim.hierarchy else None
+        hierarchy = self.model.shim.hierarchy
+        if self._pending is not None:
+            # spaCy asks whenever it builds `nlp.meta`, which must neither fetch an encoder nor fail.
+            with suppress(IdrrError):
+                hierarchy, _ = read_labels(read_weights(self._pending, self.nlp.lang)[1])
+        return hierarchy.to_dict() if hierarchy else None
 
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
+        weights: str | None = None,
+        extractor: str | None = None,
+        teacher: str | None = None,
         labels: dict[str, Any] | None = None,
         levels: list[str] | None = None,
         sense_levels: list[str] | None = None,
         kinds: list[str] | None = None,
         positive_label: str | None = None,
     ) -> None:
-        """Find the labels, unless `labels` gives them, and build a new model for them."""
+        """Start from the named `weights`, or else afresh. Without labelled data, ready weights are kept."""
         examples = list(get_examples())
         validate_examples(examples, "RelationClassifier.initialize")
-        self.cfg["kinds"] = list(kinds or [IMPLICIT])
-        paths = [path for eg in examples for gold in self._gold(eg) for path in gold.label_paths]
-        docs = [eg.predicted for eg in examples[:10]] or [self.nlp.make_doc(_PLACEHOLDER)]
-        has_data = [doc.text.strip() for doc in docs] != [_PLACEHOLDER]
-        if not paths and (has_data or not labels):
-            raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds=" or ".join(self.cfg["kinds"])))
-        if labels:
-            hierarchy = Hierarchy.from_dict(labels, paths, levels, sense_levels)
+        gold = [each for eg in examples for each in get_gold_relations(eg.reference, self.relations_key)]
+        setup = LabelSetup(gold, labels, levels, sense_levels, kinds, positive_label)
+        docs = [eg.predicted for eg in examples[:10]] or [self.nlp.make_doc(PLACEHOLDER)]
+        has_text = [doc.text.strip() for doc in docs] != [PLACEHOLDER]
+        if weights is not None and teacher is not None:
+            raise IdrrError(f"Give '{self.name}' either `weights` to start from or a `teacher`, not both.")
+        if weights is not None:
+            self._pending = weights
+            self.load()
+        has_weights = self._pending is not None or self._trained.model_config is not None
+        found = setup.find_kinds(self._trained)
+        self._has_nothing_to_learn = has_text and not setup.paths(found)
+        if not setup.paths(found) and (has_text or not labels):
+            if not has_weights:
+                raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds=" or ".join(found.names)))
+        elif weights is not None:
+            setup.adapt(self._trained)
         else:
-            hierarchy = Hierarchy.from_paths(paths, levels, sense_levels)
-        if positive_label is not None:
-            hierarchy = hierarchy.one_versus_all(positive_label)
-        self.model.build(docs, hierarchy)
+            self._pending = None
+            self._use(Trained(self.model, model_config=self._trained.model_config))
+            if teacher is None:
+                setup.build(self._trained, docs)
+            else:
+                setup.build_student(self._trained, docs, Trained.from_weights(teacher, self.nlp.lang, None))
+        if extractor is not None:
+            self.trained.extractor = load_extractor(extractor, self.nlp.lang)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[DiscourseRelation]]:
         """The relations of each Doc, which is left unchanged."""
+        docs, kinds = list(docs), self.trained.kinds
+        if unknown := set(self.kinds or ()) - set(kinds):
+            raise IdrrError(f"`kinds` names {sorted(unknown)}, but the model of '{self.name}' has {kinds}.")
+        found = iter(self.find_pairs([doc for doc in docs if GOLD_PAIRS_ONLY not in doc.user_data]))
         queries = []
         for doc in docs:
-            pairs = [] if GOLD_PAIRS_ONLY in doc.user_data else self._find_pairs(doc)
+            pairs = [] if GOLD_PAIRS_ONLY in doc.user_data else next(found)
             queries.append(Query(doc, pairs, pairs))
-        return self._answer(queries)
+        return [
+            [each for each in relations if each.kind in (self.kinds or kinds) and self._is_sure(each)]
+            for relations in self._answer(queries, decide_kinds=True)
+        ]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Sequence[DiscourseRelation]]) -> None:
         # A component that was unpickled in a new process has not run `__init__`.
         register_extensions(self.relations_key)
         for doc, relations in zip(docs, scores, strict=True):
             set_relations(doc, relations, self.relations_key)
+
+    def find_pairs(self, docs: Sequence[Doc], *, is_train: bool = False) -> list[list[DiscoursePair]]:
+        """Each Doc's own pairs, or else those that the extractor proposes."""
+        generator, extractor = self.candidates, self.extractor
+        if is_train:
+            # spaCy runs earlier components in training only if they are listed as annotating.
+            for _, pipe in self.nlp.pipeline:
+                if isinstance(pipe, ArgumentExtractor):
+                    generator, extractor = pipe.candidates, pipe.extractor
+        own = [get_pairs(doc) for doc in docs]
+        bare = [doc for doc, pairs in zip(docs, own, strict=True) if pairs is None]
+        proposed = iter(propose_pairs(bare, generator, extractor, noisy=is_train))
+        return [next(proposed) if pairs is None else pairs for pairs in own]
 
     def classify(self, pairs: Iterable[tuple[str, str]]) -> list[DiscourseRelation]:
         """One relation for each pair of texts, in order, read as implicit and on a Doc of its own."""
@@ -177,7 +208,7 @@ class RelationClassifier(TrainablePipe):
         """LDSGM's attention or SGCN's interaction matrices, for a relation or a pair of texts."""
         levels = self.hierarchy.levels
         if isinstance(pair, DiscoursePair):
-            return self.model.inspect(self._query(pair.doc, [pair]), levels)
+            return self.model.inspect(self._queries([pair.doc], [[pair]])[0], levels)
         [made] = make_pairs(self.nlp, self.name, [pair])
         return self.model.inspect(Query(made.doc, [made]), levels)
 
@@ -188,13 +219,13 @@ class RelationClassifier(TrainablePipe):
 
         `every_kind` includes the relations that the model was not trained on, as official scorers need.
         """
-        golds, queries = [], []
-        for eg in examples:
-            golds.append(
-                get_gold_relations(eg.reference, self.relations_key) if every_kind else self._gold(eg)
-            )
-            queries.append(self._query(eg.predicted, golds[-1]))
-        results = [list(zip(*both, strict=True)) for both in zip(golds, self._answer(queries), strict=True)]
+        examples, kinds = list(examples), self.trained.kinds
+        golds = [
+            [gold for gold in self._gold(eg) if every_kind or (gold.kind in kinds and gold.label_paths)]
+            for eg in examples
+        ]
+        answers = self._answer(self._queries([eg.predicted for eg in examples], golds))
+        results = [list(zip(*both, strict=True)) for both in zip(golds, answers, strict=True)]
         for gold, predicted in (pair for result in results for pair in result):
             predicted.kind, predicted.id, predicted.meta = gold.kind, gold.id, gold.meta
         return results
@@ -207,106 +238,86 @@ class RelationClassifier(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Learn from the gold pairs. One with several label paths counts once for each."""
+        """Learn senses from the gold pairs, and kinds from the extractor's."""
         examples = list(examples)
         validate_examples(examples, "RelationClassifier.update")
-        hierarchy = self.hierarchy
-        queries, targets = [], []
-        for eg in examples:
-            golds = []
-            for gold in self._gold(eg):
-                for target in dict.fromkeys(self._encode(hierarchy, path) for path in gold.label_paths):
-                    if any(index != MISSING for index in target):
-                        golds.append(gold)
-                        targets.append(target)
-            queries.append(self._query(eg.predicted, golds))
+        if self._has_nothing_to_learn:
+            raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds="Implicit"))
+        trained, docs = self.trained, [eg.predicted for eg in examples]
+        trained.calibration = Calibration()
+        needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
+        candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
+        queries, targets = make_lesson(examples, [self._gold(eg) for eg in examples], candidates, trained)
         set_dropout_rate(self.model, drop)
-        loss = self.model.accumulate_gradients(queries, numpy.array(targets, dtype="int64"))
+        loss = self.model.accumulate_gradients(queries, targets)
         if sgd:
             self.finish_update(sgd)
         losses = {} if losses is None else losses
         losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 
-    def finish_update(self, sgd: Optimizer) -> None:
-        # spacy_idrr.AdamW updates the whole model at once; Thinc's optimizers go tensor by tensor.
-        if hasattr(sgd, "update_model"):
-            sgd.update_model(self.model)
-        else:
-            self.model.finish_update(sgd)
-
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """`gold_pairs` spares it from predicting those, if `predict_gold_pairs` has been run."""
         if self.scorer is None:
             return {}
         examples = list(examples)
+        gold_pairs = kwargs.get("gold_pairs")
+        if gold_pairs is None:
+            gold_pairs = [pair for pairs in self.predict_gold_pairs(examples) for pair in pairs]
         return self.scorer(
             examples,
-            gold_pairs=[pair for pairs in self.predict_gold_pairs(examples) for pair in pairs],
+            gold_pairs=gold_pairs,
             hierarchy=self.hierarchy,
-            kinds=self.cfg["kinds"],
+            kinds=self.trained.kinds,
             relations_key=self.relations_key,
         )
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self._pack())
+    def _use(self, trained: Trained) -> None:
+        self._trained, self.model = trained, trained.model
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "RelationClassifier":
-        source = f"The saved component '{self.name}'"
+    def _load_weights(self, name: str) -> None:
+        self._use(Trained.from_weights(name, self.nlp.lang, self.base_encoder))
+
+    def _to_files(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        return self._trained.pack()
+
+    def _from_files(self, settings: dict[str, Any], files: Mapping[str, bytes], source: str) -> None:
         try:
-            saved = dict(srsly.msgpack_loads(bytes_data))
-        except (TypeError, ValueError):
-            raise saving.damaged(source, "its bytes are cut short or changed") from None
-        return self._unpack(saved, source)
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        saving.write_folder(Path(path), self._pack())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationClassifier":
-        return self._unpack(saving.read_folder(Path(path)), f"The saved component in {path}")
-
-    def _pack(self) -> dict[str, bytes]:
-        return saving.pack(self.cfg, self.model.shim.to_files())
-
-    def _unpack(self, saved: Mapping[str, bytes], source: str) -> "RelationClassifier":
-        settings, files = saving.unpack(saved, source)
-        try:
-            self.model.shim.from_files(files)
+            self._use(Trained.unpack(settings, files, self.model))
         except (KeyError, RuntimeError, ValueError) as error:
             raise IdrrError(
                 f"{source} does not fit the model in the config. Undo any change to "
                 f"[components.{self.name}.model], or retrain. In detail: {str(error)[:300]}"
             ) from None
-        self.cfg = settings
-        return self
 
-    def _find_pairs(self, doc: Doc) -> list[DiscoursePair]:
-        pairs = get_pairs(doc)
-        return generate_pairs(self.candidates, doc) if pairs is None else pairs
-
-    def _query(self, doc: Doc, pairs: Sequence[DiscoursePair]) -> Query:
+    def _queries(self, docs: Sequence[Doc], pairs: Sequence[Sequence[DiscoursePair]]) -> list[Query]:
         """For pairs, such as gold ones, that the extractor did not choose."""
-        candidates = self._find_pairs(doc) if pairs and self.model.encoder.uses_candidates else ()
-        return Query(doc, [pair.moved_to(doc) for pair in pairs], candidates)
-
-    def _answer(self, queries: Sequence[Query]) -> list[list[DiscourseRelation]]:
-        hierarchy = self.hierarchy
-        pairs = [pair for query in queries for pair in query.pairs]
-        relations = decode_relations(
-            pairs, self.model.predict(queries), hierarchy, self.decoding, self.cfg["kinds"][0]
+        candidates = (
+            self.find_pairs(docs) if self.trained.model.encoder.uses_candidates else [[] for _ in docs]
         )
-        return [list(islice(relations, len(query.pairs))) for query in queries]
+        return [
+            Query(doc, [pair.moved_to(doc) for pair in own], found)
+            for doc, own, found in zip(docs, pairs, candidates, strict=True)
+        ]
+
+    def _answer(self, queries: Sequence[Query], decide_kinds: bool = False) -> list[list[DiscourseRelation]]:
+        trained, kinds = self.trained, self.model.shim.kinds
+        self.model.precision = self.precision
+        predictions = self.model.predict(queries)
+        decoder = Decoder(predictions, trained, self.decoding)
+        answers, first = [], 0
+        for query in queries:
+            if decide_kinds and kinds and predictions.kind_logits is not None and query.pairs:
+                logits = predictions.kind_logits[first : first + len(query.pairs)]
+                choices = select_relations(query.pairs, logits, kinds)
+            else:
+                choices = [Choice(row, trained.kinds[0]) for row in range(len(query.pairs))]
+            answers.append([decoder.relation(query.pairs[each.row], each, first) for each in choices])
+            first += len(query.pairs)
+        return answers
+
+    def _is_sure(self, relation: DiscourseRelation) -> bool:
+        return (relation.confidence or 0.0) >= self.threshold
 
     def _gold(self, eg: Example) -> list[DiscourseRelation]:
-        relations = get_gold_relations(eg.reference, self.relations_key)
-        return [gold for gold in relations if gold.kind in self.cfg["kinds"] and gold.label_paths]
-
-    def _encode(self, hierarchy: Hierarchy, path: Mapping[str, str]) -> tuple[int, ...]:
-        """A sense that the model lacks is a fault. Connectives are an open class, so a new one is not."""
-        indices = hierarchy.encode(path)
-        for level, index in zip(hierarchy.levels, indices, strict=True):
-            if index == MISSING and level in path and level in hierarchy.sense_levels:
-                raise IdrrError(
-                    f"The gold label '{path[level]}' is not among the labels of level '{level}'. Add it to "
-                    f"`labels` in [initialize.components.{self.name}], or initialize with all the data."
-                )
-        return tuple(indices)
+        return get_gold_relations(eg.reference, self.relations_key)

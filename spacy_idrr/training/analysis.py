@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy
 
+from ..calibration import Bin, Outcome, calibration_error, make_bins
 from ..errors import IdrrError
 from ..hierarchy import Hierarchy
 from ..relations import DiscourseRelation
@@ -15,7 +15,6 @@ from .label_scores import resolve_gold
 _RESAMPLES = 2000
 _PERMUTATIONS = 10000
 _CHUNK = 250
-_BINS = 10
 _MISTAKES = 25
 
 # A gold relation, and the prediction for its arguments.
@@ -41,13 +40,6 @@ class LevelAnalysis:
 
 
 @dataclass
-class Bin:
-    size: int
-    confidence: float
-    accuracy: float
-
-
-@dataclass
 class Analysis:
     levels: list[LevelAnalysis]
     bins: list[Bin]
@@ -65,21 +57,21 @@ class Difference:
 
 def analyse(pairs: Sequence[GoldPair], hierarchy: Hierarchy) -> Analysis:
     by_level = {level: _outcomes(pairs, hierarchy, level) for level in hierarchy.levels}
-    judged = [(pair, right) for pair in pairs if (right := _sense_is_right(pair, hierarchy)) is not None]
-    groups: dict[int, list[tuple[float, bool]]] = {}
-    for (_, predicted), right in judged:
-        confidence = predicted.confidence or 0.0
-        groups.setdefault(min(int(confidence * _BINS), _BINS - 1), []).append((confidence, right))
-    bins = [Bin(len(group), *map(fmean, zip(*group, strict=True))) for _, group in sorted(groups.items())]
-    mistakes = sorted(
-        (pair for pair, right in judged if not right), key=lambda pair: -(pair[1].confidence or 0)
-    )
+    judged = sense_outcomes(pairs, hierarchy)
+    confidences = [outcome for _, outcome in judged]
+    mistakes = [pair for pair, (_, right) in sorted(judged, key=lambda each: -each[1][0]) if not right]
     return Analysis(
         [_analyse_level(level, outcomes) for level, outcomes in by_level.items() if outcomes],
-        bins,
-        sum(each.size * abs(each.accuracy - each.confidence) for each in bins) / max(1, len(judged)),
+        make_bins(confidences),
+        calibration_error(confidences) or 0.0,
         mistakes[:_MISTAKES],
     )
+
+
+def sense_outcomes(pairs: Sequence[GoldPair], hierarchy: Hierarchy) -> list[tuple[GoldPair, Outcome]]:
+    """The pairs whose sense can be judged, each with its confidence and whether it is right."""
+    verdicts = ((pair, _sense_is_right(pair, hierarchy)) for pair in pairs)
+    return [(pair, (pair[1].confidence or 0.0, right)) for pair, right in verdicts if right is not None]
 
 
 def compare(

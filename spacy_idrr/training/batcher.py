@@ -9,7 +9,7 @@ from spacy.util import minibatch
 
 from ..errors import IdrrError
 from ..relations import IMPLICIT, DiscourseRelation
-from ..storage import get_relations, set_relations
+from ..storage import SOME_RELATIONS_ONLY, get_relations, set_relations
 
 
 def build_batch_by_relations_v1(
@@ -33,6 +33,7 @@ def batch_by_relations(
         if relations:
             bare = Example(eg.predicted, eg.reference.copy())
             set_relations(bare.reference, None)
+            bare.reference.user_data[SOME_RELATIONS_ONLY] = True
             runs += [[(bare, relation) for relation in run] for run in minibatch(relations, run_length)]
     if not runs:
         raise IdrrError(

@@ -1,4 +1,4 @@
-"""AdamW over a whole relation model at once."""
+"""AdamW over a whole model at once."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from thinc.api import Model, Optimizer, xp2torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from ..models.relation_model import RelationModel
+from ..models.base import NetworkModel
 
 _PRETRAINED = ".encoder.pretrained."
 
@@ -77,7 +77,7 @@ class AdamW(Optimizer):
             lr_scale *= self.encoder_learn_rate / self.learn_rate
         return super().__call__(key, weights, gradient, lr_scale=lr_scale)
 
-    def update_model(self, model: RelationModel) -> None:
+    def update_model(self, model: NetworkModel) -> None:
         """Clip all gradients together, take one fused step, and clear them."""
         parameters = {
             name: tensor for name, tensor in trainable_tensors(model).items() if tensor.grad is not None
@@ -153,5 +153,5 @@ def build_epoch_decay_v1(factor: float) -> Callable[[Language, Mapping[str, Any]
 def _decay(nlp: Language, progress: Mapping[str, Any], factor: float) -> None:
     for _, component in nlp.components:
         model = getattr(component, "model", None)
-        if isinstance(model, RelationModel):
+        if isinstance(model, NetworkModel):
             model.rate_scale = factor ** progress["epoch"]

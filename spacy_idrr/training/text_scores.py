@@ -1,98 +1,89 @@
 """Scores from raw text, where the arguments must be found too and a missed pair costs recall."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from spacy.tokens import Doc
 
+from ..alignment import MIN_OVERLAP, find_unknown_pairs, overlap
+from ..calibration import Outcome, calibration_error
 from ..hierarchy import Hierarchy
-from ..relations import EXPLICIT, DiscoursePair, DiscourseRelation, Parts
-from ..segmentation import find_sentences
+from ..relations import EXPLICIT, DiscourseRelation
 from .label_scores import precision_recall_f
-
-MIN_OVERLAP = 0.7
 
 # A reference Doc, all its gold relations, and the predicted ones.
 Annotated = tuple[Doc, Sequence[DiscourseRelation], Sequence[DiscourseRelation]]
 
 
-def score_text(documents: Iterable[Annotated], hierarchy: Hierarchy, kinds: Sequence[str]) -> dict[str, Any]:
+@dataclass
+class Verdict:
+    relation: DiscourseRelation
+    right: bool  # to the second level, with overlapping arguments
+    exact: bool  # and with the very same ones
+    wholly_right: bool  # to the deepest sense, which `confidence` speaks of
+    unknown: bool
+
+
+def score_text(documents: Sequence[Annotated], hierarchy: Hierarchy, kinds: Sequence[str]) -> dict[str, Any]:
     """Precision, recall and F1 over all `kinds`, and `per_kind`."""
-    counts = {kind: Counter[str]() for kind in kinds}
+    verdicts = list(judge(documents, hierarchy, kinds))
+    gold = Counter(each.kind for _, relations, _ in documents for each in relations if each.kind in kinds)
+    per_kind = {
+        kind: _summarise([each for each in verdicts if each.relation.kind == kind], gold[kind])
+        for kind in kinds
+    }
+    scores = {**_summarise(verdicts, gold.total()), "per_kind": per_kind}
+    scores.update({f"{kind.lower()}_f": each["f"] for kind, each in per_kind.items()})
+    if EXPLICIT in kinds:
+        scores.update({f"connective_{name}": value for name, value in _score_connectives(documents).items()})
+    return scores
+
+
+def judge(documents: Iterable[Annotated], hierarchy: Hierarchy, kinds: Sequence[str]) -> Iterator[Verdict]:
     for reference, all_gold, all_predicted in documents:
         unknown_pairs = find_unknown_pairs(reference, all_gold)
         for kind in kinds:
             gold = [relation for relation in all_gold if relation.kind == kind]
             predicted = [relation for relation in all_predicted if relation.kind == kind]
-            matched = _match(predicted, gold, hierarchy, MIN_OVERLAP)
-            wrong = [
-                each for index, each in enumerate(predicted) if index not in matched and kind != EXPLICIT
-            ]
-            counts[kind].update(
-                gold=len(gold),
-                predicted=len(predicted),
-                right=len(matched),
-                exact=len(_match(predicted, gold, hierarchy, 1.0)),
-                unknown=sum(
-                    any(overlap(each, pair) >= MIN_OVERLAP for pair in unknown_pairs) for each in wrong
-                ),
+            overlaps = [[overlap(one, other) for other in gold] for one in predicted]
+            right, exact, wholly_right = (
+                _match(
+                    [
+                        [
+                            i
+                            for i, f in enumerate(row)
+                            if f >= least and _same_sense(one, gold[i], hierarchy, depth)
+                        ]
+                        for one, row in zip(predicted, overlaps, strict=True)
+                    ]
+                )
+                for least, depth in ((MIN_OVERLAP, 2), (1.0, 2), (MIN_OVERLAP, None))
             )
-    per_kind = {kind: _summarise(count) for kind, count in counts.items()}
-    return {**_summarise(sum(counts.values(), Counter())), "per_kind": per_kind}
+            for index, each in enumerate(predicted):
+                may_be_unknown = index not in right and kind != EXPLICIT
+                unknown = may_be_unknown and any(overlap(each, pair) >= MIN_OVERLAP for pair in unknown_pairs)
+                yield Verdict(each, index in right, index in exact, index in wholly_right, unknown)
 
 
-def find_unknown_pairs(reference: Doc, gold: Sequence[DiscourseRelation]) -> list[DiscoursePair]:
-    """Adjacent sentences of a paragraph with no gold relation across their boundary."""
-    crossed = {token for start, end in (each.extent for each in gold) for token in range(start + 1, end)}
-    return [
-        DiscoursePair(first, second)
-        for paragraph in find_sentences(reference)
-        for first, second in pairwise(paragraph)
-        if second.start not in crossed
-    ]
+def confidence_outcomes(verdicts: Iterable[Verdict]) -> list[Outcome]:
+    return [(each.relation.confidence or 0.0, each.wholly_right) for each in verdicts if not each.unknown]
 
 
-def overlap(first: DiscoursePair, second: DiscoursePair) -> float:
-    """The character F1 of whichever argument agrees less."""
-    arg2 = _character_f(first.arg2_parts, second.arg2_parts)
-    return arg2 and min(arg2, _character_f(first.arg1_parts, second.arg1_parts))
-
-
-def _character_f(first: Parts, second: Parts) -> float:
-    shared = sum(
-        max(0, min(one.end_char, other.end_char) - max(one.start_char, other.start_char))
-        for one in first
-        for other in second
-    )
-    return shared and 2 * shared / sum(part.end_char - part.start_char for part in first + second)
-
-
-def _same_sense(predicted: DiscourseRelation, gold: DiscourseRelation, hierarchy: Hierarchy) -> bool:
-    """Compare at the second level, or at the first where the gold sense stops there."""
+def _same_sense(
+    predicted: DiscourseRelation, gold: DiscourseRelation, hierarchy: Hierarchy, depth: int | None
+) -> bool:
+    """Compare at that depth, or higher up where the gold sense stops there."""
     paths = [hierarchy.restrict(path) for path in gold.label_paths]
-    for level in reversed(hierarchy.sense_levels[:2]):
+    for level in reversed(hierarchy.sense_levels[:depth]):
         if labels := [path[level] for path in paths if level in path]:
             return predicted.labels.get(level) in labels
     return True
 
 
-def _match(
-    predicted: Sequence[DiscourseRelation],
-    gold: Sequence[DiscourseRelation],
-    hierarchy: Hierarchy,
-    least: float,
-) -> set[int]:
-    """The predictions in a largest one-to-one matching with gold relations."""
-    options = [
-        [
-            i
-            for i, other in enumerate(gold)
-            if overlap(one, other) >= least and _same_sense(one, other, hierarchy)
-        ]
-        for one in predicted
-    ]
+def _match(options: Sequence[Sequence[int]]) -> set[int]:
+    """The predictions in a largest one-to-one matching, given the gold relations that each could take."""
     taken_by: dict[int, int] = {}
 
     def assign(prediction: int, tried: set[int]) -> bool:
@@ -104,14 +95,30 @@ def _match(
                     return True
         return False
 
-    return {prediction for prediction in range(len(predicted)) if assign(prediction, set())}
+    return {prediction for prediction in range(len(options)) if assign(prediction, set())}
 
 
-def _summarise(count: Counter[str]) -> dict[str, float]:
-    judged = count["predicted"] - count["unknown"]
+def _summarise(verdicts: Sequence[Verdict], gold: int) -> dict[str, Any]:
+    right, unknown = sum(each.right for each in verdicts), sum(each.unknown for each in verdicts)
+    judged = len(verdicts) - unknown
     return {
-        **precision_recall_f(count["right"], judged, count["gold"]),
-        "exact_f": precision_recall_f(count["exact"], judged, count["gold"])["f"],
-        "strict_f": precision_recall_f(count["right"], count["predicted"], count["gold"])["f"],
-        "unknown": count["unknown"],
+        **precision_recall_f(right, judged, gold),
+        "exact_f": precision_recall_f(sum(each.exact for each in verdicts), judged, gold)["f"],
+        "strict_f": precision_recall_f(right, len(verdicts), gold)["f"],
+        "unknown": unknown,
+        "ece": calibration_error(confidence_outcomes(verdicts)),
     }
+
+
+def _score_connectives(documents: Sequence[Annotated]) -> dict[str, float]:
+    """An explicit connective is found where its characters are exactly the gold ones, in all its parts."""
+    gold, predicted = (
+        {
+            (number, *((part.start_char, part.end_char) for part in relation.connective_parts))
+            for number, relations in enumerate(side)
+            for relation in relations
+            if relation.kind == EXPLICIT and relation.connective_parts
+        }
+        for side in ([each[1] for each in documents], [each[2] for each in documents])
+    )
+    return precision_recall_f(len(gold & predicted), len(predicted), len(gold))

@@ -40,7 +40,7 @@ def test_annotate_lists_relations(command, trained_path, tmp_path):
     (tmp_path / "a.txt").write_text("The bus had\ngone. We took a taxi.")
     lines = command("annotate", tmp_path / "a.txt", "-m", trained_path, "-f", "listing")[1].splitlines()
     assert lines[0].endswith("a.txt: 1 relation")
-    assert lines[2].startswith("Contingency.Cause (")
+    assert lines[2].startswith("Implicit Contingency.Cause (")
     assert lines[3:5] == ["  The bus had gone.", "  [so] We took a taxi."]
 
 
@@ -54,7 +54,7 @@ def test_a_wrong_model_or_input(command, trained_path, tmp_path):
         (("annotate", "-m", trained_path), "no text to read"),
         (("annotate", "-t", TEXT, "-m", trained_path, "-f", "spacy"), "Name one with --output"),
         (("annotate", tmp_path / "a.txt", "-m", trained_path, "-o", tmp_path / "a.txt"), "one of the inputs"),
-        (("render", tmp_path / "a.txt", "-o", tmp_path / "a.html"), "Give a --model"),
+        (("annotate", "-t", TEXT, "-m", trained_path, "--kind", "implicit"), "has ['Implicit']"),
         (("evaluate", trained_path, tmp_path / "a.txt"), "a.txt: this is not a .spacy file"),
     ]:
         status, _, error = command(*arguments)
@@ -150,7 +150,7 @@ def test_its_own_output_can_be_read_again(annotate, trained, tmp_path):
 
 @pytest.mark.parametrize(("second", "redone"), [(1, 2), (5, 3)])
 def test_an_interrupted_run_resumes(annotate, tmp_path, monkeypatch, second, redone):
-    """What was finished is reused, up to the first input that has changed."""
+    """What was finished is reused, unless its input has changed."""
     monkeypatch.setattr(annotating, "_BATCH_CHARACTERS", 1)
     seen, predict = [], RelationClassifier.predict
 
@@ -167,8 +167,7 @@ def test_an_interrupted_run_resumes(annotate, tmp_path, monkeypatch, second, red
     output = tmp_path / "out.jsonl"
     output.write_text("old")
     assert (annotate(*texts(0, 1, 2, 3), "-o", output)[0] != 0, output.read_text()) == (True, "old")
-    with (tmp_path / ".out.jsonl.partial").open("ab") as journal:
-        journal.write(b"half of an entry")
+    (tmp_path / ".out.jsonl.partial" / ".killed.tmp").write_bytes(b"half of a shard")
     assert annotate(*texts(0, second, 2, 3), "-o", output)[0] == 0
     assert (len(seen) - 3, list(tmp_path.iterdir())) == (redone, [output])
     assert [json.loads(line) for line in output.read_text().splitlines()] == annotate(

@@ -13,7 +13,7 @@ def build_first_two_words():
 
 def extractor(**config):
     nlp = spacy.blank("en")
-    nlp.add_pipe("discourse_arguments", config=config)
+    nlp.add_pipe("discourse_arguments", config={"weights": None, **config})
     return nlp
 
 

@@ -300,7 +300,7 @@ def test_an_untrained_component(tmp_path):
     component = add_component(nlp, VECTORS, SGCN)
     nlp.to_disk(tmp_path)
     for use in (nlp, spacy.load(tmp_path), lambda _: component.classify(TEXT_PAIRS)):
-        with pytest.raises(IdrrError, match=r"is not trained.*spacy project run train"):
+        with pytest.raises(IdrrError, match=r"is not trained.*spacy train"):
             use(TEXT)
 
 

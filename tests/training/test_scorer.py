@@ -78,7 +78,7 @@ def test_scores_from_raw_text(english):
     ]
     scores = score_text([(doc, gold, predicted)], HIERARCHY, ["Implicit", "Explicit"])
     expected = {"p": 2 / 6, "r": 2 / 4, "f": 4 / 10, "exact_f": 2 / 10, "strict_f": 4 / 11, "unknown": 1}
-    assert scores["per_kind"]["Implicit"] == expected
+    assert scores["per_kind"]["Implicit"] == {**expected, "ece": 2 / 6}
     assert (scores["per_kind"]["Explicit"]["r"], scores["r"]) == (0, 2 / 5)
 
 

@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 from spacy_idrr import IdrrError
 from spacy_idrr.pipeline.relation import RelationClassifier
 
-CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.cfg"))
+# The others are trained in test_weights.py and test_project.py.
+CONFIGS = ["cpu", "ldsgm", "quick", "sgcn", "sgcn_zh"]
 
 
 class Killed(Exception):

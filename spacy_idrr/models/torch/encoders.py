@@ -1,13 +1,17 @@
 """Reading pairs out of a transformer's passes, or out of token vectors."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from .adapters import replace_modules
+from .dropout import CheapAttentionDropout, CheapDropout
+from .frozen import Precision, merge_adapters
 from .interfaces import Encoded
-from .pooling import masked_mean
+from .pooling import masked_mean, take
 
 
 @dataclass
@@ -26,24 +30,25 @@ class VectorInput(TokenInput):
 
 @dataclass
 class TransformerInput(TokenInput):
-    """Rows are counted through the flattened (passes, length) output."""
+    """Rows are counted through the transformer's flattened output."""
 
-    features: dict[str, Tensor]  # the transformer's keyword arguments, each (passes, length)
+    features: dict[str, Tensor]  # the transformer's keyword arguments
     anchors: Tensor  # (pairs,): the row of the global vector
 
 
-class CheapDropout(nn.Dropout):
-    """Dropout that takes four decisions from each random number. Drawing them is slow on a CPU."""
+class PairReader(nn.Module):
+    """Maps a batch to `Encoded`."""
 
-    def forward(self, input: Tensor) -> Tensor:
-        if not self.training or not 0 < self.p < 1 or input.device.type != "cpu":
-            return super().forward(input)
-        bits = torch.empty((input.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-        draws = bits.view(torch.int16)[: input.numel()].view(input.shape)
-        return input * (draws >= int(self.p * 2**16) - 2**15).to(input.dtype).div_(1 - self.p)
+    width: int
+
+    def freeze(self, precision: Precision) -> None:
+        """Get ready to predict."""
+
+    def thaw(self) -> None:
+        """Forget what `freeze` prepared, since the weights are to change."""
 
 
-class TransformerEncoder(nn.Module):
+class TransformerEncoder(PairReader):
     """With `add_means`, the global vector also holds a projection of both arguments' means.
 
     That tells apart pairs that share one pass and one anchor.
@@ -55,16 +60,30 @@ class TransformerEncoder(nn.Module):
         self.pretrained = transformer
         self.width = width
         self.means = nn.Linear(2 * width, width) if add_means else None
+        # In a dict, so that torch neither saves nor trains it.
+        self._frozen: dict[Precision, nn.Module] = {}
+
+    def freeze(self, precision: Precision) -> None:
+        if precision not in self._frozen:
+            self._frozen = {precision: merge_adapters(self.pretrained)}
+
+    def thaw(self) -> None:
+        self._frozen = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_frozen": {}}
 
     def forward(self, inputs: TransformerInput) -> Encoded:
-        rows = self.pretrained(**inputs.features).last_hidden_state.flatten(end_dim=1)
-        summary, tokens = _take(rows, inputs.anchors), _take(rows, inputs.positions)
+        transformer = next(iter(self._frozen.values()), self.pretrained)
+        with CheapAttentionDropout() if self.training else nullcontext():
+            rows = transformer(**inputs.features).last_hidden_state.flatten(end_dim=1)
+        summary, tokens = take(rows, inputs.anchors), take(rows, inputs.positions)
         if self.means is not None:
             summary = summary + self.means(_argument_means(tokens, inputs))
         return Encoded(summary, tokens, inputs.arg1_mask, inputs.arg2_mask)
 
 
-class VectorEncoder(nn.Module):
+class VectorEncoder(PairReader):
     """The global vector is a projection of both arguments' means."""
 
     def __init__(self, width: int) -> None:
@@ -73,14 +92,9 @@ class VectorEncoder(nn.Module):
         self.means = nn.Linear(2 * width, width)
 
     def forward(self, inputs: VectorInput) -> Encoded:
-        tokens = _take(inputs.vectors, inputs.positions)
+        tokens = take(inputs.vectors, inputs.positions)
         summary = self.means(_argument_means(tokens, inputs))
         return Encoded(summary, tokens, inputs.arg1_mask, inputs.arg2_mask)
-
-
-def _take(rows: Tensor, positions: Tensor) -> Tensor:
-    # Unlike indexing, this adds up gradients in a fixed order, so a seed reproduces on several threads.
-    return nn.functional.embedding(positions, rows)
 
 
 def _argument_means(tokens: Tensor, inputs: TokenInput) -> Tensor:

@@ -23,6 +23,13 @@ class Encoded:
     def mask(self) -> Tensor:
         return self.arg1_mask | self.arg2_mask
 
+    def select(self, rows: list[int]) -> "Encoded":
+        if len(rows) == len(self.summary):
+            return self
+        index = torch.tensor(rows, device=self.summary.device)
+        fields = (self.summary, self.tokens, self.arg1_mask, self.arg2_mask)
+        return Encoded(*(tensor.index_select(0, index) for tensor in fields))
+
 
 @dataclass
 class HeadOutput:

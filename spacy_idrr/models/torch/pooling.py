@@ -26,3 +26,8 @@ def select(values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     longest = int(mask.sum(dim=1).max())
     order = torch.argsort(~mask, dim=1, stable=True)[:, :longest]
     return values.gather(1, order.unsqueeze(-1).expand(-1, -1, values.shape[-1])), mask.gather(1, order)
+
+
+def take(rows: Tensor, positions: Tensor) -> Tensor:
+    """Unlike indexing, this adds up gradients in a fixed order, so a seed reproduces on several threads."""
+    return torch.nn.functional.embedding(positions, rows)

@@ -4,32 +4,21 @@ import torch
 from torch import Tensor, nn
 
 from .interfaces import Encoded, Head, HeadOutput, LabelGraph
+from .lstm import PaddedBiLSTM
 from .pooling import masked_max, masked_mean, masked_softmax, select, weighted_sum
 
 
-class ArgumentLSTM(nn.Module):
+class ArgumentLSTM(PaddedBiLSTM):
     """Eqs. 1 to 3: one Bi-LSTM reads each argument on its own."""
 
     def __init__(self, width: int, lstm_width: int, dropout: float) -> None:
-        super().__init__()
+        super().__init__(width, lstm_width)
         self.dropout = nn.Dropout(dropout)
-        # Two one-way LSTMs over padded rows train several times faster on a CPU than a packed two-way one.
-        self.rightward = nn.LSTM(width, lstm_width, batch_first=True)
-        self.leftward = nn.LSTM(width, lstm_width, batch_first=True)
 
-    def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def read(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """(pairs, words, 2 * lstm_width) states of the masked tokens, zero at padding, and their mask."""
         words, mask = select(tokens, mask)
-        words = self.dropout(words)
-        leftward = _reverse(self.leftward(_reverse(words, mask))[0], mask)
-        return torch.cat([self.rightward(words)[0], leftward], dim=-1) * mask.unsqueeze(-1), mask
-
-
-def _reverse(values: Tensor, mask: Tensor) -> Tensor:
-    """Reverse each row's words, and leave its padding at the end."""
-    positions = torch.arange(mask.shape[1], device=mask.device)
-    order = torch.where(mask, mask.sum(dim=1, keepdim=True) - 1 - positions, positions)
-    return values.gather(1, order.unsqueeze(-1).expand_as(values))
+        return self(self.dropout(words), mask), mask
 
 
 class LevelClassifiers(nn.Module):
@@ -88,8 +77,8 @@ class SGCN(Head):
         self.classifiers = LevelClassifiers(2 * gcn_width, hidden_width, graph.sizes, dropout)
 
     def forward(self, encoded: Encoded) -> HeadOutput:
-        first, first_mask = self.lstm(encoded.tokens, encoded.arg1_mask)
-        second, second_mask = self.lstm(encoded.tokens, encoded.arg2_mask)
+        first, first_mask = self.lstm.read(encoded.tokens, encoded.arg1_mask)
+        second, second_mask = self.lstm.read(encoded.tokens, encoded.arg2_mask)
         edges = cosines(first, second)
         first, second = self.convolution(first, second, edges)
         nodes, mask = torch.cat([first, second], dim=1), torch.cat([first_mask, second_mask], dim=1)
@@ -117,7 +106,7 @@ class BiLSTM(Head):
         self.classifiers = LevelClassifiers(4 * lstm_width, hidden_width, graph.sizes, dropout)
 
     def forward(self, encoded: Encoded) -> HeadOutput:
-        arguments = [self.lstm(encoded.tokens, mask) for mask in (encoded.arg1_mask, encoded.arg2_mask)]
+        arguments = [self.lstm.read(encoded.tokens, mask) for mask in (encoded.arg1_mask, encoded.arg2_mask)]
         vectors = [_last_states(states, mask) for states, mask in arguments]
         if self.query is not None:
             queries = [self.query(vector) for vector in reversed(vectors)]

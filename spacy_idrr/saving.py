@@ -7,8 +7,8 @@ from typing import Any
 
 import srsly
 
-from ..errors import IdrrError
-from ..files import atomic_path
+from .errors import IdrrError
+from .files import atomic_path
 
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.json"
@@ -43,6 +43,10 @@ def write_folder(folder: Path, saved: Mapping[str, bytes]) -> None:
     for name, data in saved.items():
         with atomic_path(folder / name) as temporary:
             temporary.write_bytes(data)
+
+
+def is_saved(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:

@@ -1,0 +1,63 @@
+"""What the classifier's and the extractor's Thinc models share."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn, TypeVar
+
+import torch
+from thinc.api import Model, Optimizer, PyTorchShim
+from torch import Tensor
+
+from ..errors import IdrrError
+
+InT = TypeVar("InT")
+OutT = TypeVar("OutT")
+
+
+class LateShim(PyTorchShim):
+    """Holds no network until the model is initialized or loaded."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+
+    def finish_update(self, optimizer: Any) -> None:
+        if self._model is not None:
+            super().finish_update(optimizer)
+            # Thinc zeroes gradients, and momentum would then keep moving a parameter that is out of use.
+            self._model.zero_grad()
+
+
+class NetworkModel(Model[InT, OutT]):
+    """Predicts like any Thinc model, but computes its own loss and gradients, batch by internal batch."""
+
+    def __init__(self, name: str, shim: LateShim, layers: Sequence[Model] = ()) -> None:
+        super().__init__(name, _forward, layers=layers, shims=[shim])
+        #: The moments of `spacy_idrr.AdamW`, by name. They are checkpointed, but not saved with a pipeline.
+        self.optimizer_state: dict[str, Tensor] = {}
+        #: Multiplies that optimizer's rates.
+        self.rate_scale = 1.0
+        self._process = os.getpid()
+
+    def infer(self, inputs: InT) -> OutT:
+        raise NotImplementedError
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        # spacy_idrr.AdamW updates the whole model at once; Thinc's optimizers go tensor by tensor.
+        if hasattr(optimizer, "update_model"):
+            optimizer.update_model(self)
+        else:
+            super().finish_update(optimizer)
+
+    def limit_threads(self) -> None:
+        if os.getpid() != self._process and multiprocessing.parent_process() is not None:
+            # A worker of `nlp.pipe(n_process=...)`. More threads would oversubscribe, or hang after a fork.
+            torch.set_num_threads(1)
+
+
+def _forward(model: NetworkModel, inputs: Any, is_train: bool) -> tuple[Any, Callable]:
+    return model.infer(inputs), _no_backprop
+
+
+def _no_backprop(gradient: Any) -> NoReturn:
+    raise IdrrError("This model computes its own loss. Train it with the component's `update`.")

@@ -1,0 +1,90 @@
+"""What both components share: streaming, saving as named files, and weights that load on first use."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+
+from .. import saving
+
+# The one text that spaCy initializes with when it has no data, as under `spacy assemble`.
+PLACEHOLDER = "x y z"
+
+# Enough to batch passes well by length. More would only take memory.
+_BATCH_TOKENS = 8000
+
+
+class DiscoursePipe(TrainablePipe):
+    #: The weights to load when the model is first needed. Training or loading from disk comes first.
+    _pending: str | None = None
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Batches end at `batch_size` Docs, or sooner where the Docs are long."""
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._pack())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        source = f"The saved component '{self.name}'"
+        try:
+            saved = dict(srsly.msgpack_loads(bytes_data))
+        except (TypeError, ValueError):
+            raise saving.damaged(source, "its bytes are cut short or changed") from None
+        return self._unpack(saved, source)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        saving.write_folder(Path(path), self._pack())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self._unpack(saving.read_folder(Path(path)), f"The saved component in {path}")
+
+    def __reduce__(self) -> Any:
+        self.load()
+        return super().__reduce__()
+
+    def load(self) -> None:
+        """Load the ready weights now, if they are still to be loaded."""
+        if self._pending is not None:
+            self._load_weights(self._pending)
+            self._pending = None
+
+    def _pack(self) -> dict[str, bytes]:
+        self.load()
+        return saving.pack(*self._to_files())
+
+    def _unpack(self, saved: Mapping[str, bytes], source: str) -> Self:
+        self._from_files(*saving.unpack(saved, source), source)
+        self._pending = None
+        return self
+
+    def _load_weights(self, name: str) -> None:
+        raise NotImplementedError
+
+    def _to_files(self) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """Settings as plain JSON, and files by name."""
+        raise NotImplementedError
+
+    def _from_files(self, settings: dict[str, Any], files: Mapping[str, bytes], source: str) -> None:
+        raise NotImplementedError
+
+
+def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    batch, tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= size or tokens >= _BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,56 @@
+"""Which of a Doc's pairs are relations, and of which kind."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy
+
+from ..alignment import MIN_OVERLAP, overlap, site_of
+from ..kinds import Kinds
+from ..relations import DiscoursePair
+
+# How many pairs to either side, in text order, can be other readings of the same relation.
+_REACH = 12
+
+
+@dataclass
+class Choice:
+    row: int
+    kind: str
+    probability: float | None = None  # that the relation exists with this kind; None if that is given
+
+
+def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kinds: Kinds) -> list[Choice]:
+    """At most one reading of each site, if that is likelier than not. A user's own pair is always kept."""
+    marked = numpy.array([bool(pair.connective_parts) for pair in pairs], dtype=bool)
+    allowed = marked[:, None] == numpy.array([name in kinds.marked for name in kinds.names])
+    # A user may give a connective to a model that knows no such kind, or the other way round.
+    allowed[~allowed.any(axis=1)] = True
+    odds = numpy.exp((logits[:, :-2] - logits[:, -2:-1]).astype("float64").clip(-50, 50)) * allowed
+    probabilities = odds / (1 + odds.sum(axis=1, keepdims=True))
+    fits = 1 / (1 + numpy.exp(-logits[:, -1].astype("float64").clip(-50, 50)))
+    # A connective is worth reporting even where its arguments are in doubt.
+    strengths = (probabilities.sum(axis=1) * numpy.where(marked, 1, fits)).tolist()
+
+    readings: dict[Hashable, list[int]] = {}
+    for row, pair in enumerate(pairs):
+        readings.setdefault(row if pair.confidence in (None, 1) else site_of(pair), []).append(row)
+    best = [max(rows, key=lambda row: fits[row] * (pairs[row].confidence or 1)) for rows in readings.values()]
+    kept = {row for row in best if pairs[row].confidence is None}
+    for row in sorted(best, key=lambda row: -strengths[row]):
+        nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)
+        if strengths[row] >= 0.5 and not any(_compete(pairs[row], other) for other in nearby):
+            kept.add(row)
+    tops, top_probabilities = probabilities.argmax(axis=1), probabilities.max(axis=1) * fits
+    return [Choice(row, kinds.names[tops[row]], float(top_probabilities[row])) for row in sorted(kept)]
+
+
+def _compete(first: DiscoursePair, second: DiscoursePair) -> bool:
+    """Two clauses may carry an explicit and an implicit relation at once, or two connectives."""
+    if not first.connective_parts and not second.connective_parts:
+        return overlap(first, second) >= MIN_OVERLAP
+    return any(
+        one.start < other.end and other.start < one.end
+        for one in first.connective_parts
+        for other in second.connective_parts
+    )

@@ -1,0 +1,77 @@
+import pickle
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from toy_parser import EXTRACTOR, TEXTS, gold_doc, make_examples, roles
+
+from spacy_idrr import IdrrError
+
+
+@pytest.fixture(scope="module")
+def nlp(extractor_path):
+    return spacy.load(extractor_path)
+
+
+def texts(pairs):
+    return [[[part.text for part in role] for role in roles(pair)] for pair in pairs]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_it_proposes_what_it_has_learnt(nlp, text):
+    """That includes Arg2 first, a gap, an earlier sentence, and two relations between two clauses."""
+    proposed = texts(nlp(text)._.discourse_pairs)
+    assert [gold for gold in texts(gold_doc(nlp, text)._.discourse_relations) if gold not in proposed] == []
+
+
+def test_its_scores(nlp):
+    scores = nlp.evaluate(make_examples(nlp))
+    assert scores["discourse_pairs_recall_per_kind"] == {"EntRel": 1, "Explicit": 1, "Implicit": 1}
+    rules = spacy.blank("en")
+    rules.add_pipe("discourse_arguments", config={"weights": None})
+    scores = rules.evaluate(make_examples(rules))
+    assert (scores["discourse_pairs_recall"], scores["discourse_pairs_connective_recall"]) == (2 / 7, 0)
+
+
+def test_a_question_is_paired_with_the_next_paragraph(nlp):
+    assert [["Why not?"], ["No idea."], []] in texts(nlp("Hm.\n\nWhy not?\n\nNo idea.")._.discourse_pairs)
+
+
+def test_candidates_grow_linearly_in_a_very_long_sentence(nlp):
+    short, long = (nlp("she locked the door and walked away " * n)._.discourse_pairs for n in (28, 280))
+    assert 0 < len(long) <= 15 * len(short)
+    assert max(len(pair.arg1) + len(pair.arg2) for pair in long) <= 240
+
+
+@given(st.lists(st.sampled_from([*" ".join(TEXTS).split(), "\n", "\n\n", ",", "?", "“"]), max_size=30))
+def test_parts_never_overlap_and_survive_storage(nlp, words):
+    [predicted] = nlp.get_pipe("discourse_arguments").predict([nlp.make_doc(" ".join(words))])
+    doc = nlp(" ".join(words))
+    assert doc._.discourse_pairs == (predicted or [])
+    for pair in doc._.discourse_pairs:
+        tokens = [token.i for part in pair.parts for token in part]
+        assert len(tokens) == len(set(tokens))
+        assert 0 < pair.confidence <= 1
+
+
+def test_bytes_and_pickle(nlp):
+    text = " ".join(TEXTS)
+    for copy in (
+        spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes()),
+        pickle.loads(pickle.dumps(nlp)),
+    ):
+        assert copy(text)._.discourse_pairs == nlp(text)._.discourse_pairs
+
+
+def test_another_language_gets_adjacent_sentences():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("discourse_arguments")
+    assert texts(nlp("Es regnet. Wir gehen.")._.discourse_pairs) == [[["Es regnet."], ["Wir gehen."], []]]
+
+
+def test_updating_without_initializing():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("discourse_arguments", config={"model": EXTRACTOR})
+    with pytest.raises(IdrrError, match="not initialized with gold relations"):
+        nlp.update(make_examples(nlp))

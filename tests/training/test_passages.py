@@ -1,0 +1,53 @@
+import random
+
+from spacy.util import registry
+from toy_parser import gold_doc, relations
+from toys import PAIRS, as_example
+from toys import gold_doc as implicit_doc
+
+
+def epoch(examples, seed=0, **settings):
+    random.seed(seed)
+    return list(registry.get("batchers", "spacy_idrr.batch_by_passages.v1")(**settings)(examples))
+
+
+def test_every_adjacent_pair_comes_once_an_epoch(english):
+    eg = as_example(english, implicit_doc(english, separator=" "))
+    for seed in range(5):
+        batches = epoch([eg], seed, size=30, length=12)
+        found = [
+            (r.arg1.text, r.arg2.text)
+            for batch in batches
+            for each in batch
+            for r in relations(each.reference)
+        ]
+        assert (sorted(found), len(batches) > 1) == (sorted(pair[:2] for pair in PAIRS), True)
+
+
+def test_gold_relations_do_not_decide_the_cuts(english):
+    annotated = implicit_doc(english, separator=" ")
+    cuts = [
+        sorted(
+            each.predicted.text for batch in epoch([as_example(english, doc)], length=12) for each in batch
+        )
+        for doc in (annotated, english(annotated.text))
+    ]
+    assert cuts[0] == cuts[1]
+
+
+def test_a_hidden_connective_leaves_no_trace(english):
+    eg = as_example(english, gold_doc(english, "When the bus had gone, we walked away."))
+    lone = [
+        each
+        for seed in range(20)
+        for each in epoch([eg], seed, hidden_connectives=1.0)[0]
+        if each.predicted._.discourse_pairs == []
+    ]
+    assert {each.predicted.text.strip() for each in lone} == {
+        "we walked away. the bus had gone,",
+        "We walked away. The bus had gone.",
+        "we walked away the bus had gone",
+    }
+    assert {(r.sense, r.connective_span) for each in lone for r in relations(each.reference)} == {
+        ("Temporal.Synchronous", None)
+    }
