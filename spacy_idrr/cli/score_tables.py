@@ -20,26 +20,26 @@ def format_scores(
     for name, key in (("Top-Sec", "top_sec"), ("Top-Sec-Con", "top_sec_con")):
         if key in scores:
             rows.append((name, "", percent(scores[key]), ""))
-    yield _table(("On gold pairs", "Pairs", "Accuracy", "Macro-F1"), rows)
+    yield format_table(("On gold pairs", "Pairs", "Accuracy", "Macro-F1"), rows)
     for level in sense_levels:
         per_label = scores[f"{level}_per_label"].items()
         labels = [
             (label, each["support"], *(percent(each[key]) for key in "prf")) for label, each in per_label
         ]
-        yield _table((f"Per {level}", "Pairs", "P", "R", "F1"), labels)
+        yield format_table((f"Per {level}", "Pairs", "P", "R", "F1"), labels)
     if "explicit_acc" in scores:
         rows = [
             (level, _count(scores, name), percent(scores[f"{name}_acc"]), percent(scores[f"{name}_macro_f"]))
             for level in sense_levels
             for name in [f"explicit_{level}"]
         ]
-        yield _table(("Explicit gold pairs", "Pairs", "Accuracy", "Macro-F1"), rows)
+        yield format_table(("Explicit gold pairs", "Pairs", "Accuracy", "Macro-F1"), rows)
     errors = [("On gold pairs", scores["ece"])]
     if "raw_per_kind" in scores:
         yield _format_raw(scores)
         errors.append(("From raw text", scores["raw_ece"]))
     rows = [(name, "" if error is None else f"{error:.3f}") for name, error in errors]
-    yield _table(("Confidence", "Expected calibration error"), rows)
+    yield format_table(("Confidence", "Expected calibration error"), rows)
 
 
 def _format_raw(scores: Mapping[str, Any]) -> str:
@@ -57,18 +57,18 @@ def _format_raw(scores: Mapping[str, Any]) -> str:
         found = (percent(scores[f"raw_connective_{key}"]) for key in "prf")
         rows.append(("Explicit connectives", percent(reach["connective_recall"]), *found, "", "", ""))
     header = ("From raw text", "Proposed", "P", "R", "F1", "Exact F1", "Strict F1", "On unknown pairs")
-    return _table(header, rows)
+    return format_table(header, rows)
 
 
 def format_differences(differences: Sequence[Difference]) -> str:
     rows = [(each.name, percent(each.first), percent(each.second), f"{each.p:.4f}") for each in differences]
-    return _table(("Paired test", "This model", "The other", "p"), rows)
+    return format_table(("Paired test", "This model", "The other", "p"), rows)
 
 
 def _count(scores: Mapping[str, Any], level: str) -> int:
     return sum(each["support"] for each in scores[f"{level}_per_label"].values())
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+def format_table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     aligns: list[Any] = ["l"] + ["r"] * (len(header) - 1)
     return table(rows, header=header, divider=True, aligns=aligns, max_col=80).rstrip()

@@ -21,6 +21,7 @@ _CONFIG_FILE = "transformer.json"
 _TOKENIZER_FILE = "wordpieces.json"
 _ADAPTER_SCALE = 2.0
 _MIN_LENGTH = 8
+_PROBE_LENGTH = 128
 
 
 @dataclass
@@ -69,7 +70,10 @@ class PretrainedEncoder(Encoder):
         self.can_pack = can_pack(transformer)
         if self.adapter_rank:
             add_adapters(transformer, self.adapter_rank, _ADAPTER_SCALE)
-        return TransformerEncoder(transformer, transformer.config.hidden_size, add_means=self.uses_candidates)
+        probe = torch.tensor(self.wordpieces.sample(min(self.max_length, _PROBE_LENGTH)))
+        return TransformerEncoder(
+            transformer, transformer.config.hidden_size, probe, add_means=self.uses_candidates
+        )
 
     def batches(self, queries: Sequence[Query], device: torch.device, is_train: bool) -> Iterator[Batch]:
         passes = list(self.passes(queries))

@@ -12,6 +12,9 @@ from tokenizers import Tokenizer
 from ..errors import IdrrError
 from ..segmentation import PLAIN_QUOTES
 
+# Vocabularies list their pieces from the commonest, more or less.
+_COMMON_PIECES = 3000
+
 
 @dataclass
 class SpecialPieces:
@@ -86,6 +89,12 @@ class Wordpieces:
             owners = [tokens[min(bisect_right(ends, start), len(ends) - 1)] for start, _ in encoding.offsets]
             encoded.append(Pieces(ids, owners))
         return encoded
+
+    def sample(self, length: int) -> list[int]:
+        """A pass of common pieces, in no order but always the same."""
+        special, common = self.special, min(_COMMON_PIECES, self.tokenizer.get_vocab_size())
+        count = length - len(special.prefix + special.suffix)
+        return special.prefix + [number * 7919 % common for number in range(5, 5 + count)] + special.suffix
 
     def decode(self, piece: int) -> str:
         return self.tokenizer.decode([piece], skip_special_tokens=False).strip()

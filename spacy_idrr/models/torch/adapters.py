@@ -25,6 +25,9 @@ class AdaptedLinear(nn.Module):
         outputs = torch.addmm(outputs, nn.functional.linear(rows, self.down), self.up.T, alpha=self.scale)
         return outputs.unflatten(0, inputs.shape[:-1])
 
+    def merged_weight(self) -> Tensor:
+        return torch.addmm(self.weight, self.up, self.down, alpha=self.scale)
+
 
 def add_adapters(encoder: nn.Module, rank: int, scale: float) -> None:
     """Freeze `encoder`, and give each of its linear layers an adapter to train instead."""

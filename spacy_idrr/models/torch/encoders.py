@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .adapters import replace_modules
 from .dropout import CheapAttentionDropout, CheapDropout
-from .frozen import Precision, merge_adapters
+from .frozen import Precision, freeze
 from .interfaces import Encoded
 from .pooling import masked_mean, take
 
@@ -54,10 +54,11 @@ class TransformerEncoder(PairReader):
     That tells apart pairs that share one pass and one anchor.
     """
 
-    def __init__(self, transformer: nn.Module, width: int, *, add_means: bool) -> None:
+    def __init__(self, transformer: nn.Module, width: int, probe: Tensor, *, add_means: bool) -> None:
         super().__init__()
         replace_modules(transformer, nn.Dropout, lambda dropout: CheapDropout(dropout.p))
         self.pretrained = transformer
+        self.probe = probe
         self.width = width
         self.means = nn.Linear(2 * width, width) if add_means else None
         # In a dict, so that torch neither saves nor trains it.
@@ -65,7 +66,7 @@ class TransformerEncoder(PairReader):
 
     def freeze(self, precision: Precision) -> None:
         if precision not in self._frozen:
-            self._frozen = {precision: merge_adapters(self.pretrained)}
+            self._frozen = {precision: freeze(self.pretrained, precision, self.probe)}
 
     def thaw(self) -> None:
         self._frozen = {}

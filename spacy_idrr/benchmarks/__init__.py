@@ -1,0 +1,1 @@
+"""Timing the product against the way in which the research code runs."""

@@ -1,0 +1,76 @@
+"""What predicts is a copy of the transformer, with its adapters merged and perhaps in int8."""
+
+import pickle
+
+import pytest
+import spacy
+import torch
+from thinc.api import Adam
+from toys import (
+    NAME,
+    TEXT,
+    TEXT_PAIRS,
+    flat_scores,
+    make_examples,
+    make_optimizer,
+    make_pipeline,
+    pair_encoder,
+)
+
+from spacy_idrr.models.encoder import Query
+from spacy_idrr.models.torch import frozen
+from spacy_idrr.models.torch.int8 import Int8Linear, has_int8
+
+needs_int8 = pytest.mark.skipif(not has_int8(), reason="this build of torch has no int8 kernels")
+
+
+def test_merging_changes_no_output(roberta):
+    nlp = make_pipeline(pair_encoder(roberta, adapter_rank=4), steps=5)
+    model, doc = nlp.get_pipe(NAME).model, nlp(TEXT)
+    [batch] = model.encoder.batches([Query(doc, doc._.discourse_relations)], torch.device("cpu"), False)
+    merged = model.network.encoder(batch.inputs).tokens
+    model.network.encoder.thaw()
+    assert torch.allclose(merged, model.network.encoder(batch.inputs).tokens, atol=1e-4)
+
+
+@pytest.mark.parametrize("optimizer", [make_optimizer, lambda: Adam(0.01, use_averages=False)])
+def test_the_copy_never_lags_behind_training(roberta, optimizer):
+    nlp = make_pipeline(pair_encoder(roberta, adapter_rank=4))
+    component = nlp.get_pipe(NAME)
+    component.update(make_examples(nlp))
+    component.classify(TEXT_PAIRS)
+    component.finish_update(optimizer())
+    fresh = pickle.loads(pickle.dumps(nlp)).get_pipe(NAME)
+    assert flat_scores(component.classify(TEXT_PAIRS)) == flat_scores(fresh.classify(TEXT_PAIRS))
+
+
+@needs_int8
+def test_an_outlier_costs_other_tokens_and_features_nothing():
+    torch.manual_seed(0)
+    weight, bias, inputs = torch.randn(32, 64), torch.randn(32), torch.randn(2, 50, 64)
+    inputs[..., 3] += 200
+    layer = Int8Linear(weight, bias, inputs[0].mean(dim=0), inputs[0].std(dim=0))
+    expected, result = inputs @ weight.T + bias, layer(inputs)
+    assert (result - expected).abs().mean() < 0.02 * (expected - expected.mean(dim=1, keepdim=True)).std()
+    inputs[1, 7] *= 1000
+    assert torch.equal(layer(inputs)[0], result[0])
+
+
+@needs_int8
+def test_int8_on_a_users_own_pipeline(trained, trained_path):
+    nlp = spacy.load(trained_path, config={f"components.{NAME}.precision": "int8"})
+    exact, rounded = (each.get_pipe(NAME).classify(TEXT_PAIRS) for each in (trained, nlp))
+    assert flat_scores(rounded) == pytest.approx(flat_scores(exact), abs=0.05)
+    assert flat_scores(rounded) != flat_scores(exact)
+    assert nlp.get_pipe(NAME).to_bytes() == trained.get_pipe(NAME).to_bytes()
+    assert flat_scores(pickle.loads(pickle.dumps(nlp)).get_pipe(NAME).classify(TEXT_PAIRS)) == flat_scores(
+        rounded
+    )
+
+
+def test_without_kernels_int8_falls_back_with_a_warning(trained, trained_path, monkeypatch):
+    monkeypatch.setattr(frozen, "has_int8", lambda: False)
+    nlp = spacy.load(trained_path, config={f"components.{NAME}.precision": "int8"})
+    with pytest.warns(UserWarning, match="int8 needs a CPU"):
+        scores = flat_scores(nlp.get_pipe(NAME).classify(TEXT_PAIRS))
+    assert scores == flat_scores(trained.get_pipe(NAME).classify(TEXT_PAIRS))
