@@ -8,8 +8,9 @@ vars:
   gpu_id: -1
   overrides: ""  # for the config. On the command line, begin with a space: " --training.max_steps 100"
   gum: ""  # a local copy of GUM, in place of the download
-  gum_repo: "https://github.com/amir-zeldes/gum.git"
-  gum_commit: "72ce5ac14978a324c2fd18d49484e65292cbe316"  # V11.1.0
+  gum_repo: ""  # by default GUM's own, at the release V11.1.0
+  gum_commit: ""
+  extractor_overrides: ""  # the same, for the extractor's config
   split: "dev"  # what `evaluate` scores
   package_name: "discourse_relations"
   package_version: "0.1.0"
@@ -28,6 +29,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 workflows:
   train: [fetch-gum, convert-gdtb, fit]
   all: [fetch-gum, convert-gdtb, fit, evaluate, package]
+  weights: [fetch-gum, convert-gdtb, fit-extractor, fit-parser, export-parser]
   pdtb2-ldsgm: [convert-pdtb2, pdtb2-ldsgm-tables]
   pdtb2-sgcn: [convert-pdtb2, pdtb2-sgcn-tables]
   pdtb3: [convert-pdtb3, pdtb3-tables]
@@ -40,7 +42,7 @@ commands:
     script:
       - >-
         python -m spacy_idrr fetch-gum assets/gum --local '${vars.gum}'
-        --repo '${vars.gum_repo}' --commit ${vars.gum_commit}
+        --repo '${vars.gum_repo}' --commit '${vars.gum_commit}'
     no_skip: true
 
   - name: convert-gdtb
@@ -77,6 +79,47 @@ commands:
         --name ${vars.package_name} --version ${vars.package_version}
     deps: ["training/${vars.config}/model-best"]
     no_skip: true
+
+  - name: export
+    help: "Calibrate the trained pipeline on dev, and save it as weights"
+    script:
+      - >-
+        python -m spacy_idrr calibrate training/${vars.config}/model-best corpus/gdtb/dev.spacy
+        training/${vars.config}/calibrated --gpu-id ${vars.gpu_id}
+      - "python -m spacy_idrr export training/${vars.config}/calibrated training/weights/${vars.config}"
+    deps: ["training/${vars.config}/model-best", "corpus/gdtb/dev.spacy"]
+    no_skip: true
+
+  - name: fit-extractor
+    help: "Train the clause extractor on the converted GDTB"
+    script:
+      - >-
+        python -m spacy train configs/extractor.cfg --output training/extractor
+        --paths.train corpus/gdtb/train.spacy --paths.dev corpus/gdtb/dev.spacy
+        --paths.checkpoints training/extractor/checkpoints --gpu-id ${vars.gpu_id} ${vars.extractor_overrides}
+    deps: ["configs/extractor.cfg", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
+    outputs: ["training/extractor/model-best"]
+
+  - name: fit-parser
+    help: "Train the classifier of kinds and senses on that extractor's candidates"
+    script:
+      - >-
+        python -m spacy train configs/parser.cfg --output training/parser
+        --paths.train corpus/gdtb/train.spacy --paths.dev corpus/gdtb/dev.spacy
+        --paths.extractor training/extractor/model-best
+        --paths.checkpoints training/parser/checkpoints --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: ["configs/parser.cfg", "training/extractor/model-best", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
+    outputs: ["training/parser/model-best"]
+
+  - name: export-parser
+    help: "Calibrate that classifier on dev, and save it as weights"
+    script:
+      - >-
+        python -m spacy_idrr calibrate training/parser/model-best corpus/gdtb/dev.spacy
+        training/parser/calibrated --gpu-id ${vars.gpu_id}
+      - "python -m spacy_idrr export training/parser/calibrated training/weights/en_gdtb"
+    deps: ["training/parser/model-best", "corpus/gdtb/dev.spacy"]
+    outputs: ["training/weights/en_gdtb"]
 
   - name: demo
     help: "Train for a minute on the small sample corpus, and annotate a sample text"

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from toys import ROOT
@@ -12,8 +13,9 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_python_examples_run(code, trained_path, tmp_path, monkeypatch):
+def test_python_examples_run(code, trained_path, weights, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(weights, "my-weights")
     exec(code.replace("training/demo/model-best", trained_path.as_posix()), {})
 
 

@@ -10,8 +10,12 @@ from .app import app
 def fetch_gum(
     dest: Path = typer.Argument(..., help="The folder to hold the files."),
     local: str = typer.Option("", metavar="PATH", help="A copy of GUM to use instead. Empty means none."),
-    repo: str = typer.Option(gum_download.REPOSITORY, metavar="URL_OR_PATH", help="GUM's git repository."),
-    commit: str = typer.Option(gum_download.COMMIT, metavar="SHA", help="The commit to fetch."),
+    repo: str = typer.Option(
+        "", metavar="URL_OR_PATH", help="GUM's git repository. By default, its makers'."
+    ),
+    commit: str = typer.Option(
+        "", metavar="SHA", help="The commit to fetch. By default, the release V11.1.0."
+    ),
     digest: str | None = typer.Option(
         None,
         metavar="SHA256",
@@ -19,6 +23,7 @@ def fetch_gum(
     ),
 ) -> None:
     """Fetch and verify the files of the GUM corpus that hold GDTB, the default training data."""
+    repo, commit = repo or gum_download.REPOSITORY, commit or gum_download.COMMIT
     local_copy = Path(local).expanduser() if local.strip() else None
     typer.echo(f"Checking {dest}, and getting GUM from {local_copy or repo} if it is not there")
     if gum_download.fetch_gum(dest, local=local_copy, repo=repo, commit=commit, digest=digest):

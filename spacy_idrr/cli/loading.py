@@ -87,8 +87,7 @@ class PipelineSpec:
         except (OSError, ValueError, KeyError) as error:
             raise IdrrError(
                 f"Could not load the pipeline '{self.model}': {str(error).strip()}\n"
-                f"Give one of {shipped_weights()}, an installed package, or a folder such as "
-                "training/cpu/model-best."
+                "Give --model the name or folder of weights, or a pipeline such as training/cpu/model-best."
             ) from None
 
 

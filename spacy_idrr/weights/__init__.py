@@ -28,9 +28,9 @@ def find_weights(name: str) -> Path:
 def read_weights(name: str, lang: str | None = None) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The settings and files of shipped or exported weights, which must suit `lang` if that is given."""
     if not is_weights(name):
+        choices = " or ".join([*shipped_weights(), "a folder that `spacy-idrr export` wrote"])
         raise IdrrError(
-            f"There are no weights '{name}'. Give one of {shipped_weights()}, or a folder that "
-            "`spacy-idrr export` wrote. A whole pipeline is loaded with `spacy.load`."
+            f"There are no weights '{name}'. Give {choices}. A whole pipeline is loaded with `spacy.load`."
         )
     folder = find_weights(name)
     settings, files = saving.unpack(saving.read_folder(folder), f"The folder of weights {folder}")

@@ -47,13 +47,26 @@ def row(text, variant):
     ]
 
 
-def test_from_the_download_to_a_wheel(project, toy, tmp_path):
+@pytest.fixture
+def gum(tmp_path):
     upstream = write_gum(tmp_path / "upstream")
     git = ["git", "-C", str(upstream), "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     for arguments in ["init -q", "add .", "commit -q --no-gpg-sign -m Corpus"]:
         subprocess.run([*git, *arguments.split()], check=True)
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    run(project, "all", gum_repo=str(upstream), gum_commit=commit, overrides=toy)
+    return {"gum_repo": str(upstream), "gum_commit": commit}
+
+
+def test_from_the_download_to_weights(project, toy, gum):
+    run(project, "weights", **gum, overrides=toy, extractor_overrides=SHORT)
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe(NAME, config={"weights": str(project / "training/weights/en_gdtb")})
+    assert component.hierarchy.levels == ("class", "type", "subtype", "connective")
+    assert component.extractor is not None
+
+
+def test_from_the_download_to_a_wheel(project, toy, gum):
+    run(project, "all", **gum, overrides=toy)
     relation = spacy.load(project / "training/cpu/model-best")(TEXT)._.discourse_relations[0]
     assert relation.labels == {"class": "Contingency", "type": "Contingency.Cause", "connective": "so"}
     assert json.loads((project / "metrics/cpu-dev.json").read_text())["discourse_acc"] == 1
