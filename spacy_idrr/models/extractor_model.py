@@ -23,6 +23,8 @@ _SMALL_TABLES = [(3001, 24), (1009, 16), (211, 16)]
 _BATCH_WORDS = 6144
 # How many clearly different readings of one site are proposed.
 _READINGS = 3
+# A confidence of 1 marks the pairs that a generator gave.
+_SUREST = 0.9999
 
 
 class ExtractorShim(LateShim):
@@ -112,7 +114,7 @@ class ExtractorModel(NetworkModel[Sequence[Doc], list[list[DiscoursePair]]]):
             ):
                 kept = readings.setdefault((row, site[0], site[1]), [])
                 if len(kept) < _READINGS:
-                    pair = sentences[group[row]].make_pair(Site(*site), round(confidence, 4))
+                    pair = sentences[group[row]].make_pair(Site(*site), min(round(confidence, 4), _SUREST))
                     if pair is not None and all(overlap(pair, other) < MIN_OVERLAP for other in kept):
                         kept.append(pair)
             for (row, _, _), kept in sorted(readings.items()):

@@ -241,13 +241,15 @@ class RelationClassifier(DiscoursePipe):
         """Learn senses from the gold pairs, and kinds from the extractor's."""
         examples = list(examples)
         validate_examples(examples, "RelationClassifier.update")
+        golds = [self._gold(eg) for eg in examples]
+        self._has_nothing_to_learn &= not any(golds)
         if self._has_nothing_to_learn:
             raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds="Implicit"))
         trained, docs = self.trained, [eg.predicted for eg in examples]
         trained.calibration = Calibration()
         needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
         candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
-        queries, targets = make_lesson(examples, [self._gold(eg) for eg in examples], candidates, trained)
+        queries, targets = make_lesson(examples, golds, candidates, trained)
         set_dropout_rate(self.model, drop)
         loss = self.model.accumulate_gradients(queries, targets)
         if sgd:

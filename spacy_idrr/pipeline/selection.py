@@ -29,8 +29,9 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     odds = numpy.exp((logits[:, :-2] - logits[:, -2:-1]).astype("float64").clip(-50, 50)) * allowed
     probabilities = odds / (1 + odds.sum(axis=1, keepdims=True))
     fits = 1 / (1 + numpy.exp(-logits[:, -1].astype("float64").clip(-50, 50)))
-    # A connective is worth reporting even where its arguments are in doubt.
-    strengths = (probabilities.sum(axis=1) * numpy.where(marked, 1, fits)).tolist()
+    # A connective, or two sentences, are worth reporting even where the arguments may reach further.
+    must_fit = ~marked & numpy.array([pair.confidence != 1 for pair in pairs], dtype=bool)
+    strengths = (probabilities.sum(axis=1) * numpy.where(must_fit, fits, 1)).tolist()
 
     readings: dict[Hashable, list[int]] = {}
     for row, pair in enumerate(pairs):

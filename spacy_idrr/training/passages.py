@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..errors import IdrrError
-from ..relations import EXPLICIT, DiscourseRelation, Parts
+from ..relations import EXPLICIT, DiscourseRelation, Parts, char_span
 from ..segmentation import find_sentences
 from ..storage import get_relations, set_pairs, set_relations
 
@@ -59,10 +59,7 @@ def batch_by_passages(
 
 
 def _passages(doc: Doc, relations: Sequence[DiscourseRelation], length: int) -> Iterator[Example]:
-    """The text alone decides the cuts, or they would give the annotation away. Passages share a sentence.
-
-    A relation that reaches over a cut sits this epoch out.
-    """
+    """The text alone decides the cuts, or they would give the annotation away. Passages share a sentence."""
     sentences = [sentence for paragraph in find_sentences(doc) for sentence in paragraph]
     first, wanted = 0, length * random.uniform(0.2, 1.5)
     for last, sentence in enumerate(sentences):
@@ -74,14 +71,31 @@ def _passages(doc: Doc, relations: Sequence[DiscourseRelation], length: int) -> 
 def _passage(span: Span, relations: Sequence[DiscourseRelation]) -> Example:
     words, spaces = [token.text for token in span], [bool(token.whitespace_) for token in span]
     predicted, reference = (Doc(span.doc.vocab, words=words, spaces=spaces) for _ in range(2))
-    start, end = span.start_char, span.end_char
-    inside = [
-        gold.moved_to(reference, -start)
-        for gold in relations
-        if all(start <= part.start_char and part.end_char <= end for part in gold.parts)
-    ]
-    set_relations(reference, inside)
+    inside = (_cut_to(span, gold) for gold in relations)
+    set_relations(
+        reference, [gold.moved_to(reference, -span.start_char) for gold in inside if gold is not None]
+    )
     return Example(predicted, reference)
+
+
+def _cut_to(span: Span, gold: DiscourseRelation) -> DiscourseRelation | None:
+    """A relation that reaches out of a passage teaches no sense there. Its place is still no negative."""
+    start, end = span.start_char, span.end_char
+    if not start <= (gold.connective_parts or gold.arg2_parts)[0].start_char < end:
+        return None
+    if all(start <= part.start_char and part.end_char <= end for part in gold.parts):
+        return gold
+    arg1, arg2, connective = (
+        [
+            char_span(gold.doc, max(start, part.start_char), min(end, part.end_char))
+            for part in parts
+            if part.start_char < end and start < part.end_char
+        ]
+        for parts in (gold.arg1_parts, gold.arg2_parts, gold.connective_parts)
+    )
+    # The connective stands in for an argument that is gone, so that no candidate's arguments fit.
+    arg1, arg2 = arg1 or connective, arg2 or connective
+    return DiscourseRelation(arg1, arg2, connective, kind=gold.kind) if arg1 else None
 
 
 def _lone_pair(gold: DiscourseRelation) -> Example:

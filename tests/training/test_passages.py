@@ -5,6 +5,8 @@ from toy_parser import gold_doc, relations
 from toys import PAIRS, as_example
 from toys import gold_doc as implicit_doc
 
+from spacy_idrr import DiscourseRelation
+
 
 def epoch(examples, seed=0, **settings):
     random.seed(seed)
@@ -51,3 +53,12 @@ def test_a_hidden_connective_leaves_no_trace(english):
     assert {(r.sense, r.connective_span) for each in lone for r in relations(each.reference)} == {
         ("Temporal.Synchronous", None)
     }
+
+
+def test_a_connective_whose_arg1_is_cut_off_stays_a_connective(english):
+    doc = english("It rained. Tom sang. Ann slept. However we left.")
+    doc._.discourse_relations = [
+        DiscourseRelation(doc[:3], doc[10:], doc[9:10], kind="Explicit", labels={"class": "Comparison"})
+    ]
+    found = [r for each in epoch([as_example(english, doc)], length=1)[0] for r in relations(each.reference)]
+    assert [(r.kind, r.connective, r.sense) for r in found] == [("Explicit", "However", None)]
