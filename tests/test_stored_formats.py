@@ -38,3 +38,19 @@ def test_a_spacy_file(english):
     expected = read_line("relations.jsonl")["relations"]
     assert restricted(records(doc), expected) == expected
     assert [(arg1.text, arg2.text) for arg1, arg2 in doc._.discourse_pairs] == [("It rained.", "We left.")]
+
+
+def test_exported_weights():
+    line = read_line("weights.jsonl")
+    nlp = spacy.blank("en")
+    config = {"weights": str(STORED / "weights"), "base_encoder": str(STORED / "encoder")}
+    nlp.add_pipe("discourse_relation", config=config)
+    doc = nlp(line["text"])
+    expected = [DiscourseRelation.from_dict(doc, relation) for relation in line["relations"]]
+    found = doc._.discourse_relations
+    assert [(each.parts, each.kind, each.labels) for each in found] == [
+        (each.parts, each.kind, each.labels) for each in expected
+    ]
+    assert [each.confidence for each in found] == pytest.approx(
+        [each.confidence for each in expected], abs=1e-4
+    )

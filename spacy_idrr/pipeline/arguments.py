@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples
-from thinc.api import Model, Optimizer
+from spacy.training import Example
+from thinc.api import Model
 
 from ..errors import IdrrError
 from ..models.extractor_model import ExtractorModel, build_clause_extractor_v1
@@ -110,36 +110,22 @@ class ArgumentExtractor(DiscoursePipe):
             if pairs is not None:
                 set_pairs(doc, pairs)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return {} if self.scorer is None else self.scorer(list(examples))
+
+    def _accumulate_gradients(self, examples: list[Example], drop: float) -> float:
         """Learn from the gold relations of every kind."""
-        examples = list(examples)
-        validate_examples(examples, "ArgumentExtractor.update")
         if self.extractor is None:
             raise IdrrError(
                 f"'{self.name}' was not initialized with gold relations. Give it some, or list it in "
                 "`frozen_components`."
             )
-        loss = self.model.accumulate_gradients(
+        return self.model.accumulate_gradients(
             [
                 (eg.predicted, [gold.moved_to(eg.predicted) for gold in get_relations(eg.reference)])
                 for eg in examples
             ]
         )
-        if sgd:
-            self.finish_update(sgd)
-        losses = {} if losses is None else losses
-        losses[self.name] = losses.get(self.name, 0.0) + loss
-        return losses
-
-    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return {} if self.scorer is None else self.scorer(list(examples))
 
     def _load_weights(self, name: str) -> None:
         self._from_files({}, read_weights(name, self.lang)[1], name)

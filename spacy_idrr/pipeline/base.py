@@ -1,4 +1,4 @@
-"""What both components share: streaming, saving as named files, and weights that load on first use."""
+"""What both components share: streaming, updating, saving, and weights that load on first use."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -7,6 +7,8 @@ from typing import Any, Self
 import srsly
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from thinc.api import Optimizer
 
 from .. import saving
 
@@ -30,6 +32,23 @@ class DiscoursePipe(TrainablePipe):
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        loss = self._accumulate_gradients(examples, drop)
+        if sgd:
+            self.finish_update(sgd)
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        return losses
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._pack())
@@ -66,6 +85,9 @@ class DiscoursePipe(TrainablePipe):
         self._from_files(*saving.unpack(saved, source), source)
         self._pending = None
         return self
+
+    def _accumulate_gradients(self, examples: list[Example], drop: float) -> float:
+        raise NotImplementedError
 
     def _load_weights(self, name: str) -> None:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from thinc.api import Optimizer, set_dropout_rate
+from thinc.api import set_dropout_rate
 
 from ..calibration import Calibration
 from ..errors import IdrrError
@@ -230,34 +230,6 @@ class RelationClassifier(DiscoursePipe):
             predicted.kind, predicted.id, predicted.meta = gold.kind, gold.id, gold.meta
         return results
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Learn senses from the gold pairs, and kinds from the extractor's."""
-        examples = list(examples)
-        validate_examples(examples, "RelationClassifier.update")
-        golds = [self._gold(eg) for eg in examples]
-        self._has_nothing_to_learn &= not any(golds)
-        if self._has_nothing_to_learn:
-            raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds="Implicit"))
-        trained, docs = self.trained, [eg.predicted for eg in examples]
-        trained.calibration = Calibration()
-        needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
-        candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
-        queries, targets = make_lesson(examples, golds, candidates, trained)
-        set_dropout_rate(self.model, drop)
-        loss = self.model.accumulate_gradients(queries, targets)
-        if sgd:
-            self.finish_update(sgd)
-        losses = {} if losses is None else losses
-        losses[self.name] = losses.get(self.name, 0.0) + loss
-        return losses
-
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """`gold_pairs` spares it from predicting those, if `predict_gold_pairs` has been run."""
         if self.scorer is None:
@@ -273,6 +245,20 @@ class RelationClassifier(DiscoursePipe):
             kinds=self.trained.kinds,
             relations_key=self.relations_key,
         )
+
+    def _accumulate_gradients(self, examples: list[Example], drop: float) -> float:
+        """Learn senses from the gold pairs, and kinds from the extractor's."""
+        golds = [self._gold(eg) for eg in examples]
+        self._has_nothing_to_learn &= not any(golds)
+        if self._has_nothing_to_learn:
+            raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds="Implicit"))
+        trained, docs = self.trained, [eg.predicted for eg in examples]
+        trained.calibration = Calibration()
+        needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
+        candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
+        queries, targets = make_lesson(examples, golds, candidates, trained)
+        set_dropout_rate(self.model, drop)
+        return self.model.accumulate_gradients(queries, targets)
 
     def _use(self, trained: Trained) -> None:
         self._trained, self.model = trained, trained.model

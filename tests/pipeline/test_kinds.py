@@ -3,6 +3,7 @@
 import numpy
 import pytest
 import spacy
+import torch
 from spacy.util import registry
 from toy_parser import (
     EXTRACTOR,
@@ -13,6 +14,7 @@ from toy_parser import (
     outline,
     parser_model,
     relations,
+    train_extractor,
     train_parser,
 )
 from toys import NAME, as_example, flat_scores
@@ -133,3 +135,20 @@ def test_a_batcher_that_takes_relations_away_is_refused(roberta):
     batcher = registry.get("batchers", "spacy_idrr.batch_by_relations.v1")(size=2)
     with pytest.raises(IdrrError, match="batch_by_passages"):
         nlp.update(next(batcher(make_examples(nlp))))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_training_and_weights_on_a_gpu(parser, weights, roberta, tmp_path):
+    pytest.importorskip("cupy")
+    expected = [outline(parser(text)) for text in TEXTS]
+    spacy.require_gpu()
+    try:
+        train_extractor().to_disk(tmp_path)
+        loaded = spacy.blank("en")
+        loaded.add_pipe(NAME, config={"weights": weights})
+        for nlp in (train_parser(roberta, tmp_path), loaded):
+            assert [outline(doc) for doc in nlp.pipe(TEXTS)] == expected
+            component = nlp.get_pipe(NAME)
+            assert {model.shim.device.type for model in (component.model, component.extractor)} == {"cuda"}
+    finally:
+        spacy.require_cpu()
