@@ -11,6 +11,7 @@ vars:
   gum_repo: ""  # by default GUM's own, at the release V11.1.0
   gum_commit: ""
   extractor_overrides: ""  # the same, for the extractor's config
+  teacher: "en_gdtb"  # the weights that `fast-weights` distils, by name or folder
   split: "dev"  # what `evaluate` scores
   package_name: "discourse_relations"
   package_version: "0.1.0"
@@ -30,6 +31,7 @@ workflows:
   train: [fetch-gum, convert-gdtb, fit]
   all: [fetch-gum, convert-gdtb, fit, evaluate, package]
   weights: [fetch-gum, convert-gdtb, fit-extractor, fit-parser, export-parser]
+  fast-weights: [fetch-gum, convert-gdtb, fit-fast, export-fast]
   pdtb2-ldsgm: [convert-pdtb2, pdtb2-ldsgm-tables]
   pdtb2-sgcn: [convert-pdtb2, pdtb2-sgcn-tables]
   pdtb3: [convert-pdtb3, pdtb3-tables]
@@ -116,10 +118,30 @@ commands:
     script:
       - >-
         python -m spacy_idrr calibrate training/parser/model-best corpus/gdtb/dev.spacy
-        training/parser/calibrated --gpu-id ${vars.gpu_id}
+        training/parser/calibrated --precision float32 --gpu-id ${vars.gpu_id}
       - "python -m spacy_idrr export training/parser/calibrated training/weights/en_gdtb"
     deps: ["training/parser/model-best", "corpus/gdtb/dev.spacy"]
     outputs: ["training/weights/en_gdtb"]
+
+  - name: fit-fast
+    help: "Distil the teacher into a smaller encoder"
+    script:
+      - >-
+        python -m spacy train configs/fast.cfg --output training/fast
+        --paths.train corpus/gdtb/train.spacy --paths.dev corpus/gdtb/dev.spacy --paths.teacher '${vars.teacher}'
+        --paths.checkpoints training/fast/checkpoints --gpu-id ${vars.gpu_id} ${vars.overrides}
+    deps: ["configs/fast.cfg", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
+    outputs: ["training/fast/model-best"]
+
+  - name: export-fast
+    help: "Calibrate that model on dev, and save it as weights"
+    script:
+      - >-
+        python -m spacy_idrr calibrate training/fast/model-best corpus/gdtb/dev.spacy
+        training/fast/calibrated --gpu-id ${vars.gpu_id}
+      - "python -m spacy_idrr export training/fast/calibrated training/weights/en_gdtb_fast"
+    deps: ["training/fast/model-best", "corpus/gdtb/dev.spacy"]
+    outputs: ["training/weights/en_gdtb_fast"]
 
   - name: demo
     help: "Train for a minute on the small sample corpus, and annotate a sample text"

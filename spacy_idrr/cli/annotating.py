@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
 
+from ..batching import batch_in_order
 from ..corpora.inputs import MAX_CHARACTERS, Input, InputReader
 from ..errors import IdrrError
 from ..pipeline.relation import RelationClassifier
@@ -91,13 +92,4 @@ def annotate_batch(nlp: Language, component: RelationClassifier, batch: Sequence
 
 
 def make_batches(inputs: Iterable[Input]) -> Iterator[list[Input]]:
-    """In order, which spaCy's batchers do not keep."""
-    batch, characters = [], 0
-    for item in inputs:
-        batch.append(item)
-        characters += item.characters + 1
-        if characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+    return batch_in_order(inputs, lambda item: item.characters + 1, _BATCH_CHARACTERS)

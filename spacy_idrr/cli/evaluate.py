@@ -5,16 +5,16 @@ from pathlib import Path
 import srsly
 import typer
 
+from ..errors import IdrrError
 from ..rendering.pages import fill
 from ..storage import RELATIONS_KEY
 from ..training import analysis
-from ..training.pair_scores import score_pairs
 from ..training.scorer import main_pairs, score_prefix, score_relations
 from .app import app
 from .loading import BASE_ENCODER, GPU_ID, MODEL_HELP, PRECISION, THRESHOLD, PipelineSpec, PrecisionChoice
 from .outputs import Format, check_output, write_docs, write_text
 from .runs import Run
-from .score_tables import format_differences, format_scores
+from .score_tables import format_differences, format_groups, format_scores
 
 
 class PredictionFormat(StrEnum):
@@ -30,6 +30,12 @@ def evaluate(
     report: Path | None = typer.Option(None, help="An HTML page of intervals, confusions and mistakes."),
     compare: str | None = typer.Option(None, metavar="MODEL", help="Test the difference from this pipeline."),
     gold_pairs_only: bool = typer.Option(False, "--gold-pairs-only", help="Skip the scores from raw text."),
+    classify: bool = typer.Option(
+        False, "--classify", help="Read only implicit pairs, without their context."
+    ),
+    by: str | None = typer.Option(
+        None, metavar="KEY", help="Add a table by this key of `meta`, such as genre."
+    ),
     predictions: Path | None = typer.Option(None, help="A file for the predictions on every gold pair."),
     predictions_format: PredictionFormat | None = typer.Option(
         None, help="Whose scorer is to read them. By default disrpt for a .rels file, and otherwise conll."
@@ -40,32 +46,27 @@ def evaluate(
     gpu_id: int = GPU_ID,
 ) -> None:
     """Score a pipeline on gold pairs and, apart from that, from raw text."""
+    if classify and predictions is not None:
+        raise IdrrError("--predictions needs every gold relation, so it does not go with --classify.")
     for path in (output, report, predictions):
         check_output(path, [data])
     spec = PipelineSpec(model, base_encoder, precision, threshold=threshold, gpu_id=gpu_id)
     nlp, component = spec.load()
     other = None if compare is None else replace(spec, model=compare).load()
-    run = Run(nlp, component, data, gold_pairs_only, every_kind=predictions is not None)
-    hierarchy, key, pairs = component.hierarchy, component.relations_key, main_pairs(run.pairs)
-    scores = score_relations(
-        run.examples,
-        gold_pairs=run.pairs,
-        hierarchy=hierarchy,
-        kinds=component.trained.kinds,
-        relations_key=key,
+    run = Run(
+        nlp, component, data, gold_pairs_only=gold_pairs_only, every_kind=bool(predictions), classify=classify
     )
-    plain = {name.removeprefix(f"{score_prefix(key)}_"): value for name, value in scores.items()}
-    if "raw_f" in plain:
-        proposed = component.find_pairs([eg.predicted for eg in run.examples])
-        reach = score_pairs(zip((gold for _, gold, _ in run.documents()), proposed, strict=True))
-        plain["pairs"] = reach
-        scores.update({f"discourse_pairs_{name}": value for name, value in reach.items()})
+    hierarchy, pairs, plain = component.hierarchy, main_pairs(run.pairs), run.scores()
+    scores = {f"{score_prefix(component.relations_key)}_{name}": value for name, value in plain.items()}
     if component.scorer is not score_relations:
         scores.update(component.score(run.examples, gold_pairs=run.pairs))
     typer.echo("\n".join(format_scores(plain, hierarchy.levels, hierarchy.sense_levels)))
+    if by is not None:
+        scores["groups"] = run.scores_by(by)
+        typer.echo(format_groups(by, scores["groups"], hierarchy.sense_levels or hierarchy.levels))
     differences = []
     if other is not None:
-        rival = Run(*other, data, gold_pairs_only=True)
+        rival = Run(*other, data, gold_pairs_only=True, classify=classify)
         differences = analysis.compare(pairs, hierarchy, main_pairs(rival.pairs), rival.component.hierarchy)
         typer.echo(format_differences(differences))
         scores["comparison"] = [asdict(difference) for difference in differences]

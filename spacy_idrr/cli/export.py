@@ -11,7 +11,7 @@ from ..files import atomic_folder
 from ..pipeline.arguments import ArgumentExtractor
 from ..training.calibrating import fit_calibration
 from .app import app
-from .loading import GPU_ID, MODEL_HELP, PipelineSpec
+from .loading import GPU_ID, MODEL_HELP, PRECISION, PipelineSpec, PrecisionChoice
 from .runs import Run
 
 
@@ -20,11 +20,12 @@ def calibrate(
     model: str = typer.Argument(..., help=MODEL_HELP),
     data: Path = typer.Argument(..., help="Gold relations that the model was not trained on."),
     output: Path = typer.Argument(..., help="The folder for the calibrated pipeline."),
+    precision: PrecisionChoice | None = PRECISION,
     gpu_id: int = GPU_ID,
 ) -> None:
     """Fit `confidence` to held-out data, so that 0.8 means right eight times in ten."""
     _check_replaceable(output, "config.cfg")
-    nlp, component = PipelineSpec(model, gpu_id=gpu_id).load()
+    nlp, component = PipelineSpec(model, precision=precision, gpu_id=gpu_id).load()
     trained = component.trained
     trained.calibration = Calibration()
     # Filters would hide the very relations whose confidence is low.

@@ -43,11 +43,10 @@ def format_scores(
 
 
 def _format_raw(scores: Mapping[str, Any]) -> str:
-    reach = scores["pairs"]
     rows = [
         (
             kind,
-            percent(reach["recall_per_kind"].get(kind)),
+            percent(scores["pairs_recall_per_kind"].get(kind)),
             *(percent(each[key]) for key in ("p", "r", "f", "exact_f", "strict_f")),
             each["unknown"],
         )
@@ -55,9 +54,23 @@ def _format_raw(scores: Mapping[str, Any]) -> str:
     ]
     if "raw_connective_f" in scores:
         found = (percent(scores[f"raw_connective_{key}"]) for key in "prf")
-        rows.append(("Explicit connectives", percent(reach["connective_recall"]), *found, "", "", ""))
+        rows.append(("Explicit connectives", percent(scores["pairs_connective_recall"]), *found, "", "", ""))
     header = ("From raw text", "Proposed", "P", "R", "F1", "Exact F1", "Strict F1", "On unknown pairs")
     return format_table(header, rows)
+
+
+def format_groups(key: str, groups: Mapping[str, Mapping[str, Any]], levels: Sequence[str]) -> str:
+    columns = {f"{level.capitalize()} acc.": f"{level}_acc" for level in levels[:2]}
+    columns["Explicit acc."] = f"explicit_{levels[:2][-1]}_acc"
+    columns |= {"Raw implicit F1": "raw_implicit_f", "Raw explicit F1": "raw_explicit_f"}
+    columns = {
+        title: name for title, name in columns.items() if any(name in each for each in groups.values())
+    }
+    rows = [
+        (value, _count(scores, levels[0]), *(percent(scores.get(name)) for name in columns.values()))
+        for value, scores in groups.items()
+    ]
+    return format_table((f"By {key}", "Pairs", *columns), rows)
 
 
 def format_differences(differences: Sequence[Difference]) -> str:

@@ -73,6 +73,7 @@ def build_ldsgm_v1(
     mutual_learning: float = 1.0,
     decoder: Decoder = "gru",
     dropout: float = 0.2,
+    cloze: bool = False,
 ) -> HeadFactory:
     """The LDSGM head. The defaults are the paper's, and `mutual_learning` is its lambda."""
     if decoder in ("softmax", "crf") and not label_attention:
@@ -87,6 +88,7 @@ def build_ldsgm_v1(
         mutual_learning=mutual_learning,
         decoder=decoder,
         dropout=dropout,
+        cloze=cloze,
     )
 
 

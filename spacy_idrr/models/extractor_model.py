@@ -15,11 +15,14 @@ from ..alignment import MIN_OVERLAP, overlap
 from ..relations import DiscoursePair, DiscourseRelation
 from .base import LateShim, NetworkModel
 from .encoder import group_by_length
+from .pretrained import load_word_embeddings
 from .sentences import Sentence, Site, find_gold_sites, hash_word, read_sentences
 from .torch.clauses import ClauseNetwork, Sites
+from .torch.fixed_vectors import FixedVectors, principal_components
 
 # Rows and widths of the tables for a word's endings and shape.
 _SMALL_TABLES = [(3001, 24), (1009, 16), (211, 16)]
+_FIXED_WIDTH = 96
 _BATCH_WORDS = 6144
 # How many clearly different readings of one site are proposed.
 _READINGS = 3
@@ -32,30 +35,33 @@ class ExtractorShim(LateShim):
         super().__init__()
         self.settings = settings
 
-    @property
-    def rows(self) -> list[int]:
-        return [self.settings["rows"], *(rows for rows, _ in _SMALL_TABLES)]
-
-    def build(self) -> None:
+    def build(self, fixed: FixedVectors | None) -> None:
+        rows = [self.settings["rows"], *(rows for rows, _ in _SMALL_TABLES)]
         widths = [self.settings["width"], *(width for _, width in _SMALL_TABLES)]
         shape = (self.settings[name] for name in ("lstm_width", "depth", "dropout"))
-        self._model = ClauseNetwork(self.rows, widths, *shape).to(get_torch_default_device())
+        self._model = ClauseNetwork(rows, widths, fixed, *shape).to(get_torch_default_device())
 
     def to_bytes(self, dtype: torch.dtype = torch.float32) -> bytes:
         """With its settings, since ready weights may differ from the config."""
         if self._model is None:
             return b""
-        weights = {name: tensor.to("cpu", dtype) for name, tensor in self._model.state_dict().items()}
+        weights = {
+            name: tensor.to("cpu", dtype if tensor.is_floating_point() else tensor.dtype)
+            for name, tensor in self._model.state_dict().items()
+        }
         return srsly.msgpack_dumps({"settings": self.settings, "weights": safetensors.torch.save(weights)})
 
     def from_bytes(self, bytes_data: bytes) -> "ExtractorShim":
         if bytes_data:
             saved = srsly.msgpack_loads(bytes_data)
-            self.settings = saved["settings"]
+            self.settings, weights = saved["settings"], safetensors.torch.load(saved["weights"])
+            fixed = None
+            if "fixed.hashes" in weights:
+                fixed = FixedVectors(weights["fixed.hashes"], weights["fixed.vectors"])
             # Loading must leave the random numbers of a training run as they are.
             with torch.random.fork_rng(devices=[]):
-                self.build()
-            self._model.load_state_dict(safetensors.torch.load(saved["weights"]))
+                self.build(fixed)
+            self._model.load_state_dict(weights)
         return self
 
 
@@ -70,8 +76,9 @@ class ExtractorModel(NetworkModel[Sequence[Doc], list[list[DiscoursePair]]]):
     def network(self) -> ClauseNetwork | None:
         return self.shim._model
 
-    def build(self) -> None:
-        self.shim.build()
+    def build(self, embeddings: str | None = None) -> None:
+        """Start afresh. `embeddings` names a transformer, whose vectors for whole words it then reads too."""
+        self.shim.build(None if embeddings is None else _fix_vectors(embeddings))
         self.optimizer_state = {}
 
     def accumulate_gradients(self, annotated: Sequence[tuple[Doc, Sequence[DiscourseRelation]]]) -> float:
@@ -126,20 +133,25 @@ class ExtractorModel(NetworkModel[Sequence[Doc], list[list[DiscoursePair]]]):
         lengths = [len(sentence.words) for sentence in sentences]
         for group in group_by_length(lengths, _BATCH_WORDS):
             mask = numpy.arange(lengths[group[-1]]) < numpy.array([[lengths[number]] for number in group])
-            features = numpy.zeros((*mask.shape, len(self.shim.rows)), dtype="int64")
+            features = numpy.zeros((*mask.shape, 1 + len(_SMALL_TABLES)), dtype="int64")
             features[mask] = [hash_word(word) for number in group for word in sentences[number].words]
-            features %= self.shim.rows
             device = self.shim.device
             yield group, torch.from_numpy(features).to(device), torch.from_numpy(mask).to(device)
 
 
+def _fix_vectors(name: str) -> FixedVectors:
+    words, vectors = load_word_embeddings(name)
+    hashes = torch.tensor([hash_word(word)[0] for word in words])
+    return FixedVectors(hashes, principal_components(vectors, _FIXED_WIDTH))
+
+
 def build_clause_extractor_v1(
-    rows: int = 15013,
-    width: int = 48,
+    rows: int = 5003,
+    width: int = 32,
     lstm_width: int = 112,
     depth: int = 2,
     dropout: float = 0.35,
-    threshold: float = 0.03,
+    threshold: float = 0.005,
 ) -> ExtractorModel:
     """A Bi-LSTM over hashed words, which proposes each site whose probability reaches `threshold`."""
     return ExtractorModel(

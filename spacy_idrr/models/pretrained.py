@@ -28,6 +28,38 @@ def load_pretrained(name: str, advice: str) -> tuple[Any, Wordpieces]:
     raise IdrrError(f"Could not load the encoder '{name}': {reason}\n{advice}")
 
 
+def load_word_embeddings(name: str) -> tuple[list[str], torch.Tensor]:
+    """The lower-case words that a transformer reads as one piece, and its input vectors for them."""
+    transformer, wordpieces = load_pretrained(name, "Check the name, or give a folder that holds it.")
+    tokenizer = wordpieces.tokenizer
+    texts = sorted({wordpieces.decode(piece).lower() for piece in range(tokenizer.get_vocab_size())})
+    pieces = {text: tokenizer.encode(f" {text}", add_special_tokens=False).ids for text in texts}
+    words = [text for text, ids in pieces.items() if text and len(ids) == 1]
+    return words, transformer.get_input_embeddings().weight.detach()[[pieces[word][0] for word in words]]
+
+
+def load_masked_word_head(name: str) -> tuple[Any, Any, torch.Tensor] | None:
+    """Its dense layer, its normalisation and its output vectors, if a loaded encoder was saved with one."""
+    from transformers import AutoModelForMaskedLM
+
+    try:
+        with _quiet(progress_bars=False), torch.random.fork_rng(devices=[]):
+            model, report = AutoModelForMaskedLM.from_pretrained(
+                name, dtype=torch.float32, local_files_only=True, output_loading_info=True
+            )
+    except ValueError:
+        return None
+    output, width = model.get_output_embeddings(), model.config.hidden_size
+    others = {output, *model.base_model.modules()}
+    dense, norm = (
+        [module for module in model.modules() if isinstance(module, kind) and module not in others]
+        for kind in (torch.nn.Linear, torch.nn.LayerNorm)
+    )
+    if report["missing_keys"] or [each.weight.shape for each in dense + norm] != [(width, width), (width,)]:
+        return None
+    return dense[0], norm[0], output.weight
+
+
 def build_empty(config_json: bytes) -> Any:
     """The architecture alone, whose weights are still to be loaded."""
     from transformers import AutoConfig, AutoModel

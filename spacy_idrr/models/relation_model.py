@@ -1,34 +1,26 @@
-"""The Thinc model of `discourse_relation`: an encoder and its heads in one torch network."""
+"""The Thinc model of `discourse_relation`: predicting and learning with its network."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy
-import safetensors.torch
-import srsly
 import torch
 from spacy.tokens import Doc
-from thinc.api import Optimizer, get_torch_default_device
+from thinc.api import Optimizer
 from torch import Tensor, nn
 
 from ..hierarchy import Hierarchy
 from ..kinds import Kinds
-from .base import LateShim, NetworkModel
+from ..relations import DiscourseRelation
+from .base import NetworkModel
 from .encoder import Batch, Encoder, Query
+from .network import KindHeadFactory, Network, NetworkShim
+from .priming import prime
 from .torch import distillation
-from .torch.encoders import PairReader
 from .torch.frozen import Precision
-from .torch.interfaces import IGNORED, Encoded, Head, HeadFactory, LabelGraph
-from .torch.kinds import KindHead
-
-WEIGHTS_FILE = "weights.safetensors"
-_LABELS_FILE = "labels.json"
-_KINDS_FILE = "kinds.json"
-
-# Builds the head once the encoder's width and the number of kinds are known.
-KindHeadFactory = Callable[[int, int], KindHead]
+from .torch.interfaces import IGNORED, Encoded, HeadFactory
 
 
 @dataclass
@@ -55,73 +47,6 @@ class Inspection:
     arg2_words: list[str]
     attention: dict[str, numpy.ndarray]  # LDSGM: per level, a weight for each word of Arg1 and then Arg2
     interactions: dict[str, numpy.ndarray]  # SGCN: Arg1-by-Arg2 cosines, "before" and "after" the convolution
-
-
-class Network(nn.Module):
-    def __init__(self, encoder: PairReader, head: Head, kind_head: KindHead | None) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.head = head
-        self.kind_head = kind_head
-
-
-class NetworkShim(LateShim):
-    """Builds the network once the labels are known, and saves it as safetensors."""
-
-    def __init__(self, encoder: Encoder, make_head: HeadFactory, make_kind_head: KindHeadFactory | None):
-        super().__init__()
-        self.encoder = encoder
-        self.make_head = make_head
-        self.make_kind_head = make_kind_head
-        self.hierarchy: Hierarchy | None = None
-        self.kinds: Kinds | None = None
-
-    def build(self, reader: PairReader, hierarchy: Hierarchy, kinds: Kinds | None) -> None:
-        head = self.make_head(
-            reader.width, LabelGraph(hierarchy.sizes, torch.from_numpy(hierarchy.adjacency()))
-        )
-        kind_head = None
-        if self.make_kind_head is not None and kinds is not None:
-            kind_head = self.make_kind_head(reader.width, len(kinds.names))
-        self._model = Network(reader, head, kind_head).to(get_torch_default_device())
-        self.hierarchy, self.kinds = hierarchy, None if kind_head is None else kinds
-
-    def label_files(self) -> dict[str, bytes]:
-        assert self.hierarchy is not None
-        files = {_LABELS_FILE: self.hierarchy.to_dict()}
-        if self.kinds is not None:
-            files[_KINDS_FILE] = asdict(self.kinds)
-        return {name: srsly.json_dumps(data, indent=1).encode("utf-8") for name, data in files.items()}
-
-    def to_files(self) -> dict[str, bytes]:
-        if self.hierarchy is None:
-            return {}
-        weights = {name: tensor.cpu().contiguous() for name, tensor in self._model.state_dict().items()}
-        return {
-            **self.label_files(),
-            WEIGHTS_FILE: safetensors.torch.save(weights),
-            **self.encoder.to_files(),
-        }
-
-    def from_files(self, files: Mapping[str, bytes]) -> None:
-        if files:
-            self.build(self.encoder.from_files(files), *read_labels(files))
-            weights = safetensors.torch.load(files[WEIGHTS_FILE])
-            self._model.load_state_dict(
-                {name: each.to(self.device) for name, each in weights.items()}, assign=True
-            )
-
-    def to_bytes(self) -> bytes:
-        return srsly.msgpack_dumps(self.to_files())
-
-    def from_bytes(self, bytes_data: bytes) -> "NetworkShim":
-        self.from_files(srsly.msgpack_loads(bytes_data))
-        return self
-
-
-def read_labels(files: Mapping[str, bytes]) -> tuple[Hierarchy, Kinds | None]:
-    kinds = Kinds(**srsly.json_loads(files[_KINDS_FILE])) if _KINDS_FILE in files else None
-    return Hierarchy.from_dict(srsly.json_loads(files[_LABELS_FILE])), kinds
 
 
 class RelationModel(NetworkModel[Sequence[Query], Predictions]):
@@ -152,10 +77,28 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         ours, theirs = ((model.shim.make_head, model.shim.make_kind_head) for model in (self, other))
         return self.encoder == other.encoder and list(map(repr, ours)) == list(map(repr, theirs))
 
-    def build(self, docs: Sequence[Doc], hierarchy: Hierarchy, kinds: Kinds) -> None:
+    def build(
+        self, docs: Sequence[Doc], hierarchy: Hierarchy, kinds: Kinds, gold: Sequence[DiscourseRelation]
+    ) -> None:
         """Start afresh, for these labels. A tok2vec layer infers its shapes from the `docs`."""
         self.shim.build(self.encoder.initialize(docs), hierarchy, kinds)
         self.optimizer_state = {}
+        if (cloze := getattr(self.network.head, "cloze", None)) is not None:
+            prime(cloze, self.encoder, hierarchy, gold)
+            # A random projection would drown the mask token's vector, which the primed head reads.
+            if (means := getattr(self.network.encoder, "means", None)) is not None:
+                nn.init.zeros_(means.weight)
+                nn.init.zeros_(means.bias)
+
+    def copy_heads(self, other: "RelationModel") -> None:
+        """Take whatever fits of another model's weights, but for its transformer."""
+        ours = self.network.state_dict()
+        fitting = {
+            name: tensor
+            for name, tensor in other.network.state_dict().items()
+            if name in ours and ours[name].shape == tensor.shape and ".pretrained." not in name
+        }
+        self.network.load_state_dict(fitting, strict=False)
 
     def relabel(self, hierarchy: Hierarchy, kinds: Kinds) -> None:
         """Keep the trained encoder, and each head whose labels stay the same."""
@@ -174,7 +117,7 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
     def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
         """Add the gradients of the loss, divided by the number of pairs with senses, and return that loss."""
         network, device = self.network.train(), self.shim.device
-        network.encoder.thaw()
+        network.encoder.thaw(self.precision)
         has_senses = (targets.senses != IGNORED).any(axis=1)
         senses, kinds = (
             torch.from_numpy(targets.senses).to(device),
@@ -219,8 +162,8 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         super().finish_update(optimizer)
-        if self.network is not None:
-            self.network.encoder.thaw()
+        if self.network is not None and not self.network.training:
+            self.network.encoder.thaw(self.precision)
 
     @torch.no_grad()
     def infer(self, inputs: Sequence[Query]) -> Predictions:

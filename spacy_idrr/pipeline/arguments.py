@@ -12,7 +12,7 @@ from ..errors import IdrrError
 from ..models.extractor_model import ExtractorModel, build_clause_extractor_v1
 from ..relations import DiscoursePair
 from ..storage import PAIRS_KEY, get_pairs, get_relations, set_pairs
-from ..weights import DEFAULT_LANG, DEFAULT_WEIGHTS, EXTRACTOR_FILE, is_weights, read_weights
+from ..weights import DEFAULT_LANG, DEFAULT_WEIGHTS, EXTRACTOR_FILE, read_weights
 from .base import DiscoursePipe
 from .candidates import DEFAULT_CANDIDATES, CandidateGenerator, propose_pairs
 
@@ -41,7 +41,7 @@ def make_discourse_arguments(
     if not isinstance(model, ExtractorModel):
         raise IdrrError(f"The model of '{name}' must be built by spacy_idrr.ClauseExtractor.v1.")
     is_default = model.shim.settings == build_clause_extractor_v1().shim.settings
-    if weights == DEFAULT_WEIGHTS and not (is_default and nlp.lang == DEFAULT_LANG and is_weights(weights)):
+    if weights == DEFAULT_WEIGHTS and not (is_default and nlp.lang == DEFAULT_LANG):
         weights = None
     return ArgumentExtractor(
         nlp, model, name, weights=weights, candidates=candidates, overwrite=overwrite, scorer=scorer
@@ -88,6 +88,7 @@ class ArgumentExtractor(DiscoursePipe):
         *,
         nlp: Language | None = None,
         weights: str | None = None,
+        embeddings: str | None = None,
     ) -> None:
         """Start from the named `weights`, or else afresh. Without gold relations, nothing changes."""
         if weights is not None:
@@ -95,7 +96,7 @@ class ArgumentExtractor(DiscoursePipe):
             self.load()
         elif any(get_relations(eg.reference) for eg in get_examples()):
             self._pending = None
-            self.model.build()
+            self.model.build(embeddings)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[DiscoursePair] | None]:
         """The pairs of each Doc, or None for one that keeps its own."""

@@ -11,6 +11,7 @@ from spacy.training import Example, validate_examples
 from thinc.api import Optimizer
 
 from .. import saving
+from ..batching import batch_in_order
 
 # The one text that spaCy initializes with when it has no data, as under `spacy assemble`.
 PLACEHOLDER = "x y z"
@@ -25,7 +26,7 @@ class DiscoursePipe(TrainablePipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Batches end at `batch_size` Docs, or sooner where the Docs are long."""
-        for docs in _batches(stream, batch_size):
+        for docs in batch_in_order(stream, len, _BATCH_TOKENS, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -98,15 +99,3 @@ class DiscoursePipe(TrainablePipe):
 
     def _from_files(self, settings: dict[str, Any], files: Mapping[str, bytes], source: str) -> None:
         raise NotImplementedError
-
-
-def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    batch, tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if len(batch) >= size or tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch

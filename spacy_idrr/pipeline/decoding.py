@@ -1,11 +1,13 @@
 """From a model's scores to relation records."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from ..hierarchy import MISSING
+from ..models.encoder import Query
 from ..models.relation_model import Predictions
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, parts_text
-from .selection import Choice
+from .selection import Choice, select_relations
 from .trained import Trained
 
 Decoding = Literal["path", "independent"]
@@ -21,6 +23,7 @@ class Decoder:
         hierarchy, kinds = trained.model.shim.hierarchy, trained.model.shim.kinds
         assert hierarchy is not None
         self.hierarchy, self.calibration = hierarchy, trained.calibration
+        self.kinds, self.kind_logits, self.plain_kind = kinds, predictions.kind_logits, trained.kinds[0]
         self.senseless = kinds.senseless if kinds else []
         log_probs = predictions.log_probs
         # A path with no connective may be known from explicit relations alone.
@@ -35,7 +38,20 @@ class Decoder:
             for marked in (False, True)
         ]
 
-    def relation(self, pair: DiscoursePair, choice: Choice, first_row: int) -> DiscourseRelation:
+    def answer(self, queries: Sequence[Query], decide_kinds: bool) -> list[list[DiscourseRelation]]:
+        """A relation for each pair of each query, or with `decide_kinds` for those that seem to be one."""
+        answers, first = [], 0
+        for query in queries:
+            if decide_kinds and self.kinds and self.kind_logits is not None and query.pairs:
+                logits = self.kind_logits[first : first + len(query.pairs)]
+                choices = select_relations(query.pairs, logits, self.kinds)
+            else:
+                choices = [Choice(row, self.plain_kind) for row in range(len(query.pairs))]
+            answers.append([self._relation(query.pairs[each.row], each, first) for each in choices])
+            first += len(query.pairs)
+        return answers
+
+    def _relation(self, pair: DiscoursePair, choice: Choice, first_row: int) -> DiscourseRelation:
         """`choice` counts its row from `first_row`."""
         row, marked = first_row + choice.row, bool(pair.connective_parts)
         labels: dict[str, str] = {}

@@ -18,7 +18,7 @@ from .trained import build_model
 DEFAULT_MODEL = {
     "@architectures": "spacy_idrr.RelationParser.v1",
     "encoder": {"@architectures": "spacy_idrr.ParagraphEncoder.v1", "adapter_rank": 16},
-    "head": {"@architectures": "spacy_idrr.LDSGM.v1", "hidden_width": 256},
+    "head": {"@architectures": "spacy_idrr.LDSGM.v1", "hidden_width": 256, "cloze": True},
 }
 
 

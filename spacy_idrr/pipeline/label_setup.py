@@ -34,14 +34,15 @@ class LabelSetup:
     def build(self, trained: Trained, docs: Sequence[Doc]) -> None:
         """Make a new model."""
         kinds = self.find_kinds(trained)
-        trained.model.build(docs, self._hierarchy(self.paths(kinds)), kinds)
+        trained.model.build(docs, self._hierarchy(self.paths(kinds)), kinds, self.relations)
         trained.kinds = kinds.names
 
     def build_student(self, trained: Trained, docs: Sequence[Doc], teacher: Trained) -> None:
-        """Make a new model with the labels and the extractor of its teacher."""
+        """Make a new model with the labels, the heads and the extractor of its teacher."""
         shim = teacher.model.shim
         assert shim.hierarchy is not None
-        trained.model.build(docs, shim.hierarchy, shim.kinds or self.find_kinds(trained))
+        trained.model.build(docs, shim.hierarchy, shim.kinds or self.find_kinds(trained), self.relations)
+        trained.model.copy_heads(teacher.model)
         trained.kinds, trained.extractor, trained.teacher = teacher.kinds, teacher.extractor, teacher.model
 
     def adapt(self, trained: Trained) -> None:

@@ -14,7 +14,8 @@ from ..errors import IdrrError
 from ..hierarchy import Hierarchy
 from ..models.encoder import Query
 from ..models.extractor_model import ExtractorModel
-from ..models.relation_model import Inspection, RelationModel, read_labels
+from ..models.network import read_labels
+from ..models.relation_model import Inspection, RelationModel
 from ..models.torch.frozen import Precision
 from ..relations import DiscoursePair, DiscourseRelation
 from ..storage import (
@@ -31,7 +32,6 @@ from .base import PLACEHOLDER, DiscoursePipe
 from .candidates import CandidateGenerator, propose_pairs
 from .decoding import Decoder, Decoding
 from .label_setup import LabelSetup
-from .selection import Choice, select_relations
 from .targets import make_lesson
 from .text_pairs import make_pairs
 from .trained import Trained, load_extractor
@@ -256,6 +256,8 @@ class RelationClassifier(DiscoursePipe):
         trained.calibration = Calibration()
         needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
         candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
+        for model in filter(None, (self.model, trained.teacher)):
+            model.precision = self.precision
         queries, targets = make_lesson(examples, golds, candidates, trained)
         set_dropout_rate(self.model, drop)
         return self.model.accumulate_gradients(queries, targets)
@@ -289,20 +291,9 @@ class RelationClassifier(DiscoursePipe):
         ]
 
     def _answer(self, queries: Sequence[Query], decide_kinds: bool = False) -> list[list[DiscourseRelation]]:
-        trained, kinds = self.trained, self.model.shim.kinds
-        self.model.precision = self.precision
-        predictions = self.model.predict(queries)
-        decoder = Decoder(predictions, trained, self.decoding)
-        answers, first = [], 0
-        for query in queries:
-            if decide_kinds and kinds and predictions.kind_logits is not None and query.pairs:
-                logits = predictions.kind_logits[first : first + len(query.pairs)]
-                choices = select_relations(query.pairs, logits, kinds)
-            else:
-                choices = [Choice(row, trained.kinds[0]) for row in range(len(query.pairs))]
-            answers.append([decoder.relation(query.pairs[each.row], each, first) for each in choices])
-            first += len(query.pairs)
-        return answers
+        trained = self.trained
+        trained.model.precision = self.precision
+        return Decoder(trained.model.predict(queries), trained, self.decoding).answer(queries, decide_kinds)
 
     def _is_sure(self, relation: DiscourseRelation) -> bool:
         return (relation.confidence or 0.0) >= self.threshold

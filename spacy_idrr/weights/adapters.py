@@ -8,7 +8,8 @@ import safetensors.torch
 import torch
 
 from ..errors import IdrrError
-from ..models.relation_model import WEIGHTS_FILE, RelationModel, read_labels
+from ..models.network import WEIGHTS_FILE, read_labels
+from ..models.relation_model import RelationModel
 from ..models.transformer_encoders import PretrainedEncoder
 
 

@@ -2,7 +2,8 @@ import json
 
 import pytest
 from corpora.helpers import CONLL_ROWS, CONLL_TEXT, write_conll_folder, write_rels
-from toys import SGCN, VECTORS, make_pipeline, save_corpus
+from spacy.tokens import DocBin
+from toys import PAIRS, SGCN, VECTORS, gold_doc, make_pipeline, save_corpus
 
 
 @pytest.mark.parametrize("from_text", [True, False])
@@ -70,3 +71,33 @@ def test_a_report_that_compares_two_models(command, trained, trained_path, tmp_p
     assert page.count('class="role-a"') == round(6 * (1 - scores["discourse_type_acc"])) > 0
     assert "&lt;i&gt;guess" in page
     assert "<circle" in page
+
+
+@pytest.fixture
+def genres(trained, tmp_path):
+    """Two texts, the second of which has wrong gold labels."""
+    docs = [gold_doc(trained), gold_doc(trained, [(*pair[:2], "Temporal.Other", "so") for pair in PAIRS[:2]])]
+    for doc, genre in zip(docs, ("news", "fiction"), strict=True):
+        relations = list(doc._.discourse_relations)
+        for relation in relations:
+            relation.meta = {"genre": genre}
+        doc._.discourse_relations = relations
+    DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "genres.spacy")
+    return tmp_path / "genres.spacy"
+
+
+def test_scores_by_genre(command, trained_path, genres, tmp_path):
+    command("evaluate", trained_path, genres, "--by", "genre", "-o", tmp_path / "scores.json")
+    groups = json.loads((tmp_path / "scores.json").read_text())["groups"]
+    assert {name: (each["type_acc"], each["raw_f"]) for name, each in groups.items()} == {
+        "fiction": (0, 0),
+        "news": (1, 1),
+    }
+    status, _, error = command("evaluate", trained_path, genres, "--by", "author")
+    assert (status, "They have: ['genre']" in error) == (1, True)
+
+
+def test_scores_through_classify(command, trained_path, genres, tmp_path):
+    command("evaluate", trained_path, genres, "--classify", "-o", tmp_path / "scores.json")
+    scores = json.loads((tmp_path / "scores.json").read_text())
+    assert (scores["discourse_type_acc"], "discourse_raw_f" in scores) == (6 / 8, False)

@@ -29,7 +29,7 @@ def test_merging_changes_no_output(roberta):
     model, doc = nlp.get_pipe(NAME).model, nlp(TEXT)
     [batch] = model.encoder.batches([Query(doc, doc._.discourse_relations)], torch.device("cpu"), False)
     merged = model.network.encoder(batch.inputs).tokens
-    model.network.encoder.thaw()
+    model.network.encoder.thaw("float32")
     assert torch.allclose(merged, model.network.encoder(batch.inputs).tokens, atol=1e-4)
 
 
@@ -74,3 +74,18 @@ def test_without_kernels_int8_falls_back_with_a_warning(trained, trained_path, m
     with pytest.warns(UserWarning, match="int8 needs a CPU"):
         scores = flat_scores(nlp.get_pipe(NAME).classify(TEXT_PAIRS))
     assert scores == flat_scores(trained.get_pipe(NAME).classify(TEXT_PAIRS))
+
+
+@needs_int8
+def test_adapters_get_nearly_the_same_gradients_in_int8(roberta):
+    nlp = make_pipeline(pair_encoder(roberta, adapter_rank=4), steps=5)
+    component, gradients = nlp.get_pipe(NAME), []
+    for component.precision in ("float32", "int8"):
+        torch.manual_seed(0)
+        component.model.network.zero_grad()
+        component.update(make_examples(nlp))
+        adapters = component.model.network.encoder.parameters()
+        gradients.append(torch.cat([each.grad.flatten() for each in adapters if each.requires_grad]))
+    assert 0.99 < torch.cosine_similarity(*gradients, dim=0) < 1
+    before = flat_scores(component.classify(TEXT_PAIRS))
+    assert flat_scores(pickle.loads(pickle.dumps(nlp)).get_pipe(NAME).classify(TEXT_PAIRS)) == before

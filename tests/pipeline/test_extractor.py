@@ -2,11 +2,13 @@ import pickle
 
 import pytest
 import spacy
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from toy_parser import EXTRACTOR, TEXTS, gold_doc, make_examples, roles
+from toy_parser import EXTRACTOR, TEXTS, fit, gold_doc, make_examples, roles
 
 from spacy_idrr import IdrrError
+from spacy_idrr.models.sentences import hash_word
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +77,16 @@ def test_updating_without_initializing():
     nlp.add_pipe("discourse_arguments", config={"model": EXTRACTOR})
     with pytest.raises(IdrrError, match="not initialized with gold relations"):
         nlp.update(make_examples(nlp))
+
+
+def test_pretrained_embeddings_stay_fixed_and_are_saved(roberta):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe("discourse_arguments", config={"model": EXTRACTOR})
+    nlp.config["initialize"]["components"]["discourse_arguments"] = {"embeddings": str(roberta)}
+    words = torch.tensor([hash_word(word)[0] for word in ("the", "The", "zyzzyva")])
+    before = fit(nlp, 0).get_pipe(component.name).model.network.fixed(words)
+    copy = spacy.util.load_model_from_config(nlp.config).from_bytes(fit(nlp, 5).to_bytes())
+    known, capital, unknown = after = copy.get_pipe(component.name).model.network.fixed(words)
+    assert torch.equal(before, after) and torch.equal(known, capital)
+    assert known.any() and not unknown.any()
+    assert copy(" ".join(TEXTS))._.discourse_pairs == nlp(" ".join(TEXTS))._.discourse_pairs

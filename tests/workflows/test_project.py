@@ -57,12 +57,15 @@ def gum(tmp_path):
     return {"gum_repo": str(upstream), "gum_commit": commit}
 
 
-def test_from_the_download_to_weights(project, toy, gum):
-    run(project, "weights", **gum, overrides=toy, extractor_overrides=SHORT)
-    nlp = spacy.blank("en")
-    component = nlp.add_pipe(NAME, config={"weights": str(project / "training/weights/en_gdtb")})
-    assert component.hierarchy.levels == ("class", "type", "subtype", "connective")
-    assert component.extractor is not None
+def test_from_the_download_to_weights(project, toy, gum, roberta):
+    embeddings = f"--initialize.components.discourse_arguments.embeddings {roberta.as_posix()}"
+    run(project, "weights", **gum, overrides=toy, extractor_overrides=f"{SHORT} {embeddings}")
+    run(project, "fast-weights", **gum, overrides=toy, teacher="training/weights/en_gdtb")
+    for name in ("en_gdtb", "en_gdtb_fast"):
+        weights = str(project / "training/weights" / name)
+        component = spacy.blank("en").add_pipe(NAME, config={"weights": weights})
+        assert component.hierarchy.levels == ("class", "type", "subtype", "connective")
+        assert component.extractor is not None
 
 
 def test_from_the_download_to_a_wheel(project, toy, gum):

@@ -15,13 +15,15 @@ class AdaptedLinear(nn.Module):
     def __init__(self, base: nn.Linear, rank: int, scale: float) -> None:
         super().__init__()
         self.weight, self.bias, self.scale = base.weight, base.bias, scale
+        #: A quicker way to compute `x W' + b`, if there is one.
+        self.product: nn.Module | None = None
         bound = base.in_features**-0.5
         self.down = nn.Parameter(torch.empty(rank, base.in_features).uniform_(-bound, bound))
         self.up = nn.Parameter(torch.zeros(base.out_features, rank))
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(end_dim=-2)
-        outputs = nn.functional.linear(rows, self.weight, self.bias)
+        outputs = self.product(rows) if self.product else nn.functional.linear(rows, self.weight, self.bias)
         outputs = torch.addmm(outputs, nn.functional.linear(rows, self.down), self.up.T, alpha=self.scale)
         return outputs.unflatten(0, inputs.shape[:-1])
 

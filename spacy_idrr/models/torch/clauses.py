@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
 from .dropout import CheapDropout
+from .fixed_vectors import FixedVectors
 from .interfaces import IGNORED
 from .lstm import PaddedBiLSTM
 from .pooling import take
@@ -56,17 +57,24 @@ class BoundaryPointer(nn.Module):
 
 class ClauseNetwork(nn.Module):
     def __init__(
-        self, rows: list[int], widths: list[int], lstm_width: int, depth: int, dropout: float
+        self,
+        rows: list[int],
+        widths: list[int],
+        fixed: FixedVectors | None,
+        lstm_width: int,
+        depth: int,
+        dropout: float,
     ) -> None:
         super().__init__()
+        self.rows, self.fixed = rows, fixed
         self.embeddings = nn.ModuleList(map(nn.Embedding, rows, widths))
         for table in self.embeddings.parameters():
             # A word that training never saw should count for next to nothing.
             nn.init.normal_(table, std=0.03)
         self.norm = nn.LayerNorm(sum(widths))
-        width = 2 * lstm_width
+        width, input_width = 2 * lstm_width, sum(widths) + (0 if fixed is None else fixed.vectors.shape[1])
         self.layers = nn.ModuleList(
-            PaddedBiLSTM(width if layer else sum(widths), lstm_width) for layer in range(depth)
+            PaddedBiLSTM(width if layer else input_width, lstm_width) for layer in range(depth)
         )
         self.dropout = CheapDropout(dropout)
         # Whether a bare Arg2 starts at a word, whether a connective does, and that connective's length.
@@ -79,7 +87,7 @@ class ClauseNetwork(nn.Module):
         )
 
     def loss(self, features: Tensor, mask: Tensor, gold: Sites) -> Tensor:
-        """Summed over words and sites. `features` is (sentences, words, tables)."""
+        """Summed over words and sites. `features` is (sentences, words, tables) hashes."""
         states = self._encode(features, mask)
         tags = self.tags(states)
         wanted = torch.zeros_like(tags[..., :2])
@@ -99,7 +107,7 @@ class ClauseNetwork(nn.Module):
         return total
 
     def propose(self, features: Tensor, mask: Tensor, threshold: float) -> tuple[Sites, Tensor]:
-        """Each reading of a site whose probability reaches `threshold`, and those probabilities."""
+        """The readings of each site whose probability reaches `threshold`, and their probabilities."""
         states = self._encode(features, mask)
         tags = self.tags(states)
         starts = tags[..., :2].sigmoid() * mask.unsqueeze(-1)
@@ -124,13 +132,15 @@ class ClauseNetwork(nn.Module):
         return Sites(sentence[kept], start[kept], length[kept], arg2[kept], arg1, back), joint[kept, choice]
 
     def _encode(self, features: Tensor, mask: Tensor) -> Tensor:
-        tables = [embedding(features[..., i]) for i, embedding in enumerate(self.embeddings)]
+        tables = [embedding(features[..., i] % self.rows[i]) for i, embedding in enumerate(self.embeddings)]
         if self.training:
             # Forgetting whole words teaches it to read unknown ones by their endings and neighbours.
             tables[0] = (
                 tables[0] * (torch.rand(mask.shape, device=mask.device) >= self.dropout.p / 3)[..., None]
             )
         states = self.norm(torch.cat(tables, dim=-1))
+        if self.fixed is not None:
+            states = torch.cat([states, self.fixed(features[..., 0])], dim=-1)
         for number, layer in enumerate(self.layers):
             output = layer(self.dropout(states), mask)
             states = states + output if number else output

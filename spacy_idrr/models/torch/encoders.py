@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .adapters import replace_modules
 from .dropout import CheapAttentionDropout, CheapDropout
-from .frozen import Precision, freeze
+from .frozen import Precision, freeze, quicken
 from .interfaces import Encoded
 from .pooling import masked_mean, take
 
@@ -44,8 +44,8 @@ class PairReader(nn.Module):
     def freeze(self, precision: Precision) -> None:
         """Get ready to predict."""
 
-    def thaw(self) -> None:
-        """Forget what `freeze` prepared, since the weights are to change."""
+    def thaw(self, precision: Precision) -> None:
+        """Get ready to train, and forget what `freeze` prepared."""
 
 
 class TransformerEncoder(PairReader):
@@ -61,21 +61,24 @@ class TransformerEncoder(PairReader):
         self.probe = probe
         self.width = width
         self.means = nn.Linear(2 * width, width) if add_means else None
-        # In a dict, so that torch neither saves nor trains it.
+        # In dicts, so that torch does not save them.
         self._frozen: dict[Precision, nn.Module] = {}
+        self._thawed: dict[Precision, nn.Module] = {}
 
     def freeze(self, precision: Precision) -> None:
         if precision not in self._frozen:
             self._frozen = {precision: freeze(self.pretrained, precision, self.probe)}
 
-    def thaw(self) -> None:
+    def thaw(self, precision: Precision) -> None:
         self._frozen = {}
+        if precision not in self._thawed:
+            self._thawed = {precision: quicken(self.pretrained, precision, self.probe)}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_frozen": {}}
+        return {**self.__dict__, "_frozen": {}, "_thawed": {}}
 
     def forward(self, inputs: TransformerInput) -> Encoded:
-        transformer = next(iter(self._frozen.values()), self.pretrained)
+        transformer = next(iter((self._thawed if self.training else self._frozen).values()), self.pretrained)
         with CheapAttentionDropout() if self.training else nullcontext():
             rows = transformer(**inputs.features).last_hidden_state.flatten(end_dim=1)
         summary, tokens = take(rows, inputs.anchors), take(rows, inputs.positions)

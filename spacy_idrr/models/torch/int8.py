@@ -1,6 +1,7 @@
 """Linear layers that multiply in 8-bit integers on a CPU."""
 
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -41,6 +42,29 @@ class Int8Linear(nn.Module):
         )
         outputs.mul_(step).addmm_(torch.cat([low, torch.ones_like(low)], dim=1), self.offsets)
         return outputs.unflatten(0, inputs.shape[:-1])
+
+
+class TrainableInt8Linear(nn.Module):
+    """Frozen weights that pass gradients back to their inputs, in 8-bit integers too."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, mean: Tensor, spread: Tensor) -> None:
+        super().__init__()
+        self.ahead = Int8Linear(weight, bias, mean, spread)
+        self.back = Int8Linear(weight.T.contiguous(), None, torch.zeros(len(weight)), torch.ones(len(weight)))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _Product.apply(inputs, self)
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, layer: TrainableInt8Linear) -> Tensor:
+        context.layer = layer
+        return layer.ahead(inputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return context.layer.back(gradients[0]), None
 
 
 def _column_sizes(weight: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .cloze import Cloze
 from .crf import LevelCRF
 from .interfaces import IGNORED, Encoded, Head, HeadOutput, LabelGraph, cross_entropy
 from .pooling import masked_softmax, weighted_sum
@@ -144,6 +145,7 @@ class LDSGM(Head):
         mutual_learning: float,
         decoder: Decoder,
         dropout: float,
+        cloze: bool = False,
     ) -> None:
         super().__init__()
         self.mutual_learning = mutual_learning
@@ -170,6 +172,7 @@ class LDSGM(Head):
         self.decoder = sequence_decoder(False) if is_sequential else ParallelDecoder(graph.sizes, width)
         self.auxiliary = sequence_decoder(True) if has_auxiliary else None
         self.crf = LevelCRF(graph.sizes) if decoder == "crf" else None
+        self.cloze = Cloze(width, graph.sizes) if cloze else None
 
     def attend(self, encoded: Encoded) -> tuple[DecoderInput, list[Tensor]]:
         """The label-attentive part of the encoder: the decoders' input, and the attention of each level."""
@@ -178,9 +181,15 @@ class LDSGM(Head):
         contexts = [weighted_sum(tokens, level_weights) for level_weights in weights]
         return DecoderInput(self.dropout(encoded.summary), tokens, mask, labels, contexts), weights
 
+    def decode(self, encoded: Encoded, inputs: DecoderInput) -> list[Tensor]:
+        logits = self.decoder(inputs)
+        if self.cloze is None:
+            return logits
+        return [own + more for own, more in zip(logits, self.cloze(encoded.summary), strict=True)]
+
     def forward(self, encoded: Encoded) -> HeadOutput:
         inputs, attention = self.attend(encoded)
-        logits = self.decoder(inputs)
+        logits = self.decode(encoded, inputs)
         if self.crf is not None:
             return HeadOutput(self.crf.marginals(logits), self.crf.viterbi(logits), attention)
         if self.is_ensemble and self.auxiliary is not None:
@@ -198,7 +207,7 @@ class LDSGM(Head):
         They share no gradient, so one backward pass over their sum does both updates of Algorithm 1.
         """
         inputs, _ = self.attend(encoded)
-        down = self.decoder(inputs)
+        down = self.decode(encoded, inputs)
         main = cross_entropy(down, targets) if self.crf is None else self.crf.loss(down, targets)
         if self.auxiliary is None:
             return main, torch.zeros_like(main)
