@@ -17,7 +17,7 @@ from .wordpieces import Pieces, Wordpieces
 Layout = Literal["separated", "masked", "text", "masked text"]
 
 # Bounds the memory of a window's readouts, however many pairs a user gives.
-_MAX_READOUTS = 64
+_MAX_READOUTS = 256
 
 
 @dataclass

@@ -207,7 +207,7 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
     def _encode(self, batch: Batch) -> Encoded:
         with self._autocast():
             encoded = self.network.encoder(batch.inputs)
-        encoded.summary, encoded.tokens = encoded.summary.float(), encoded.tokens.float()
+        encoded.summary, encoded.vectors = encoded.summary.float(), encoded.vectors.float()
         return encoded
 
     def _autocast(self) -> AbstractContextManager[Any]:

@@ -43,7 +43,10 @@ def encode(pairs, padding=0):
         tokens[row, : len(arg1) + len(arg2)] = torch.cat([arg1, arg2])
         masks[0, row, : len(arg1)] = True
         masks[1, row, len(arg1) : len(arg1) + len(arg2)] = True
-    return Encoded(torch.stack([summary for summary, _, _ in pairs]), tokens, *masks)
+    positions = torch.arange(tokens.shape[:2].numel()).view(tokens.shape[:2])
+    return Encoded(
+        torch.stack([summary for summary, _, _ in pairs]), tokens.flatten(end_dim=1), positions, *masks
+    )
 
 
 def assert_batch_invariant(head):

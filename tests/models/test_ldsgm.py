@@ -135,7 +135,7 @@ def test_equation_6_mutual_learning(pairs):
 @pytest.mark.parametrize("label_attention", [True, False])
 def test_algorithm_1_keeps_the_two_losses_apart(pairs, label_attention):
     head, encoded = make_head(label_attention=label_attention), encode(pairs)
-    leaves = {"summary": encoded.summary.requires_grad_(), "tokens": encoded.tokens.requires_grad_()}
+    leaves = {"summary": encoded.summary.requires_grad_(), "tokens": encoded.vectors.requires_grad_()}
     leaves.update(head.named_parameters())
     reached = []
     for loss in head.losses(encoded, TARGETS):

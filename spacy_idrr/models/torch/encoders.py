@@ -11,7 +11,7 @@ from .adapters import replace_modules
 from .dropout import CheapAttentionDropout, CheapDropout
 from .frozen import Precision, freeze, quicken
 from .interfaces import Encoded
-from .pooling import masked_mean, take
+from .pooling import mean_of_rows, take
 
 
 @dataclass
@@ -81,10 +81,10 @@ class TransformerEncoder(PairReader):
         transformer = next(iter((self._thawed if self.training else self._frozen).values()), self.pretrained)
         with CheapAttentionDropout() if self.training else nullcontext():
             rows = transformer(**inputs.features).last_hidden_state.flatten(end_dim=1)
-        summary, tokens = take(rows, inputs.anchors), take(rows, inputs.positions)
+        summary = take(rows, inputs.anchors)
         if self.means is not None:
-            summary = summary + self.means(_argument_means(tokens, inputs))
-        return Encoded(summary, tokens, inputs.arg1_mask, inputs.arg2_mask)
+            summary = summary + self.means(_argument_means(rows, inputs))
+        return Encoded(summary, rows, inputs.positions, inputs.arg1_mask, inputs.arg2_mask)
 
 
 class VectorEncoder(PairReader):
@@ -96,10 +96,10 @@ class VectorEncoder(PairReader):
         self.means = nn.Linear(2 * width, width)
 
     def forward(self, inputs: VectorInput) -> Encoded:
-        tokens = take(inputs.vectors, inputs.positions)
-        summary = self.means(_argument_means(tokens, inputs))
-        return Encoded(summary, tokens, inputs.arg1_mask, inputs.arg2_mask)
+        summary = self.means(_argument_means(inputs.vectors, inputs))
+        return Encoded(summary, inputs.vectors, inputs.positions, inputs.arg1_mask, inputs.arg2_mask)
 
 
-def _argument_means(tokens: Tensor, inputs: TokenInput) -> Tensor:
-    return torch.cat([masked_mean(tokens, inputs.arg1_mask), masked_mean(tokens, inputs.arg2_mask)], dim=-1)
+def _argument_means(rows: Tensor, inputs: TokenInput) -> Tensor:
+    masks = (inputs.arg1_mask, inputs.arg2_mask)
+    return torch.cat([mean_of_rows(rows, inputs.positions, mask) for mask in masks], dim=-1)

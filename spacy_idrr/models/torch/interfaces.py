@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
+
+from .pooling import take
 
 # In targets: the gold relation has no label at this level.
 IGNORED = -1
@@ -12,10 +15,11 @@ IGNORED = -1
 
 @dataclass
 class Encoded:
-    """A batch of pairs. A position that is in neither argument is padding."""
+    """A batch of pairs, which share token vectors. A position in neither argument is padding."""
 
     summary: Tensor  # (pairs, width): the global vector
-    tokens: Tensor  # (pairs, positions, width)
+    vectors: Tensor  # (rows, width)
+    positions: Tensor  # (pairs, positions): row numbers, Arg1's and then Arg2's
     arg1_mask: Tensor  # (pairs, positions)
     arg2_mask: Tensor  # (pairs, positions)
 
@@ -23,12 +27,18 @@ class Encoded:
     def mask(self) -> Tensor:
         return self.arg1_mask | self.arg2_mask
 
-    def select(self, rows: list[int]) -> "Encoded":
-        if len(rows) == len(self.summary):
+    @cached_property
+    def tokens(self) -> Tensor:
+        """(pairs, positions, width). It is large, so `select` the pairs that need it first."""
+        return take(self.vectors, self.positions)
+
+    def select(self, pairs: list[int]) -> "Encoded":
+        if pairs == list(range(len(self.summary))):
             return self
-        index = torch.tensor(rows, device=self.summary.device)
-        fields = (self.summary, self.tokens, self.arg1_mask, self.arg2_mask)
-        return Encoded(*(tensor.index_select(0, index) for tensor in fields))
+        index = torch.tensor(pairs, device=self.summary.device)
+        longest = int(self.mask[index].sum(dim=1).max())
+        fields = (each[index, :longest] for each in (self.positions, self.arg1_mask, self.arg2_mask))
+        return Encoded(self.summary.index_select(0, index), self.vectors, *fields)
 
 
 @dataclass

@@ -27,8 +27,7 @@ class KindHead(nn.Module):
         """(pairs, kinds + 2). `marked` tells which pairs have a connective."""
         masks = torch.stack([encoded.arg1_mask, encoded.arg2_mask], dim=1)
         first, lengths = masks.int().argmax(dim=2), masks.sum(dim=2)
-        rows = torch.arange(len(masks), device=masks.device).unsqueeze(1) * masks.shape[2]
-        edges = take(encoded.tokens.flatten(end_dim=1), rows + torch.cat([first, first + lengths - 1], dim=1))
+        edges = take(encoded.vectors, encoded.positions.gather(1, torch.cat([first, first + lengths - 1], 1)))
         shape = torch.column_stack([lengths.log() - 2.5, 4 * marked - 2])
         hidden = self.summary(self.dropout(encoded.summary)) + self.shape(shape)
         return self.output(nn.functional.gelu(hidden + self.edges(self.dropout(edges.flatten(start_dim=1)))))

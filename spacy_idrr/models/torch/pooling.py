@@ -31,3 +31,9 @@ def select(values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
 def take(rows: Tensor, positions: Tensor) -> Tensor:
     """Unlike indexing, this adds up gradients in a fixed order, so a seed reproduces on several threads."""
     return torch.nn.functional.embedding(positions, rows)
+
+
+def mean_of_rows(rows: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
+    """`masked_mean` of what `take` would give, without the memory for that."""
+    lengths = mask.sum(dim=1)
+    return torch.nn.functional.embedding_bag(positions[mask], rows, lengths.cumsum(dim=0) - lengths)
