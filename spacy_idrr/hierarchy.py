@@ -143,7 +143,9 @@ class Hierarchy:
     def best_paths(self, log_probs: Sequence[numpy.ndarray], connective: bool | None = None) -> numpy.ndarray:
         """For (pairs, labels) scores at each level, the (pairs, levels) indices of the likeliest paths.
 
-        `connective` asks for paths that insert one, or with False for the senses alone.
+        The top two levels are chosen together, and then each further one under those. A sum over all levels
+        would count against a sense that many subtypes or connectives share. `connective` asks for paths
+        that insert one, or with False for the senses alone.
         """
         paths = self._path_indices
         if connective is not None and CONNECTIVE_LEVEL in self.levels[1:]:
@@ -154,9 +156,15 @@ class Hierarchy:
             elif (inserts := (paths[:, column] != MISSING).any(axis=1)).any():
                 paths = paths[inserts]
         present = paths != MISSING
-        total = sum(scores[:, paths[:, level]] * present[:, level] for level, scores in enumerate(log_probs))
+        scores = [each[:, paths[:, level]] * present[:, level] for level, each in enumerate(log_probs)]
         # The mean, since a sum would favour paths that stop early.
-        return paths[numpy.argmax(total / present.sum(axis=1), axis=1)]
+        counts = present[:, :2].sum(axis=1)
+        top = numpy.where(counts > 0, sum(scores[:2]) / counts.clip(1), -numpy.inf)
+        best = numpy.ones(top.shape, dtype=bool)
+        for stage in (top, *scores[2:]):
+            stage = numpy.where(best, stage, -numpy.inf)
+            best &= stage == stage.max(axis=1, keepdims=True)
+        return paths[best.argmax(axis=1)]
 
     @cached_property
     def _indices(self) -> dict[str, dict[str, int]]:

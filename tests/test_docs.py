@@ -1,8 +1,7 @@
 import re
-import shutil
 
 import pytest
-from toys import ROOT
+from toys import ROOT, ready_pipeline
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
@@ -12,11 +11,17 @@ EXAMPLES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def ready():
+    ready_pipeline()
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_python_examples_run(code, trained_path, weights, tmp_path, monkeypatch):
+def test_python_examples_run(code, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(weights, "my-weights")
-    exec(code.replace("training/demo/model-best", trained_path.as_posix()), {})
+    if 'add_pipe("discourse_relation"' in code:
+        request.getfixturevalue("ready")
+    exec(code, {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

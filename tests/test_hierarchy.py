@@ -48,6 +48,15 @@ def test_the_best_path_may_leave_the_top_label():
     assert [hierarchy.decode(row) for row in best] == [PATHS[3], {"class": "C"}]
 
 
+def test_a_sense_loses_nothing_by_having_many_connectives():
+    hierarchy = Hierarchy.from_paths(
+        {"class": "A", "type": type, "connective": connective}
+        for type, connective in [("A.x", "as"), ("A.x", "so"), ("A.y", "yet")]
+    )
+    [best] = hierarchy.best_paths([numpy.log([level]) for level in ([1], [0.55, 0.45], [0.25, 0.3, 0.45])])
+    assert hierarchy.decode(best) == {"class": "A", "type": "A.x", "connective": "so"}
+
+
 def test_dotted_names_give_the_paths_without_data():
     hierarchy = Hierarchy.from_dict({"top": ["A", "AB"], "fine": ["A.x", "AB.y"], "connective": ["so"]})
     assert [tuple(path.values()) for path in hierarchy.paths] == [("A", "A.x", "so"), ("AB", "AB.y", "so")]

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
+import pytest
 import spacy
 from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.util import fix_random_seed, registry
 
-from spacy_idrr import DiscourseRelation
+from spacy_idrr import DiscourseRelation, IdrrError
 
 ROOT = Path(__file__).parent.parent
 NAME = "discourse_relation"
@@ -140,3 +141,15 @@ def save_corpus(nlp, folder, splits=("train", "dev")):
     for split in splits:
         DocBin(docs=[gold_doc(nlp)], store_user_data=True).to_disk(folder / f"{split}.spacy")
     return folder
+
+
+def ready_pipeline(**config):
+    """One with the shipped weights. The test is skipped if their encoder cannot be fetched."""
+    nlp = spacy.blank("en")
+    try:
+        nlp.add_pipe(NAME, config=config).load()
+    except IdrrError as error:
+        if "Could not load the encoder" not in str(error):
+            raise
+        pytest.skip(str(error).splitlines()[0])
+    return nlp

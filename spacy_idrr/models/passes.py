@@ -156,11 +156,26 @@ class _Stream:
 
     def windows(self, room: int) -> list[tuple[int, int]]:
         """Token ranges, each a run of overlapping candidates that fits `room` pieces."""
-        windows: list[tuple[int, int]] = []
-        for start, end in self.extents:
-            last_start, last_end = windows[-1] if windows else (0, 0)
-            if start < last_end and self.position(end) - self.position(last_start) <= room:
-                windows[-1] = (last_start, max(end, last_end))
-            elif self.position(end) - self.position(start) <= room:
-                windows.append((start, end))
+        extents = [extent for extent in self.extents if self._length(*extent) <= room]
+        windows, first = [], 0
+        while first < len(extents):
+            start, end = extents[first]
+            # Where a run is too long, it is cut where the least is read twice, once it is half full.
+            cuts = []
+            for following in range(first + 1, len(extents) + 1):
+                if following == len(extents) or extents[following][0] >= end:
+                    cuts = [(0, following, end)]
+                    break
+                next_start, next_end = extents[following]
+                is_full = self._length(start, next_end) > room
+                if is_full or self._length(start, next_start) > room // 2:
+                    cuts.append((self._length(next_start, end), following, end))
+                if is_full:
+                    break
+                end = max(end, next_end)
+            _, first, end = min(cuts)
+            windows.append((start, end))
         return windows
+
+    def _length(self, start: int, end: int) -> int:
+        return self.position(end) - self.position(start)

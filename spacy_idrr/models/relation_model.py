@@ -8,7 +8,6 @@ from typing import Any
 import numpy
 import torch
 from spacy.tokens import Doc
-from thinc.api import Optimizer
 from torch import Tensor, nn
 
 from ..hierarchy import Hierarchy
@@ -160,8 +159,7 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         senses = [torch.from_numpy(level[rows]).to(device) for level in teacher.log_probs]
         return loss + distillation.sense_loss(self.network.head(encoded).logits, senses, weights)
 
-    def finish_update(self, optimizer: Optimizer) -> None:
-        super().finish_update(optimizer)
+    def weights_changed(self) -> None:
         if self.network is not None and not self.network.training:
             self.network.encoder.thaw(self.precision)
 

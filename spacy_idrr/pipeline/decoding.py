@@ -1,11 +1,11 @@
 """From a model's scores to relation records."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal
 
 from ..hierarchy import MISSING
 from ..models.encoder import Query
-from ..models.relation_model import Predictions
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, parts_text
 from .selection import Choice, select_relations
 from .trained import Trained
@@ -14,12 +14,18 @@ Decoding = Literal["path", "independent"]
 
 # About all that float32 holds. More digits would only swell what is stored.
 _DIGITS = 7
+# Where no threshold is set, for proposals without a connective. Below it they cost more F1 than they bring.
+_LEAST_CONFIDENCE = 0.2
 
 
 class Decoder:
-    """Labels the rows of one batch of predictions."""
+    """Runs the model on some queries, and reads its predictions."""
 
-    def __init__(self, predictions: Predictions, trained: Trained, decoding: Decoding) -> None:
+    def __init__(self, queries: Sequence[Query], trained: Trained, decoding: Decoding) -> None:
+        predictions = trained.model.predict(queries)
+        firsts = accumulate((len(query.pairs) for query in queries), initial=0)
+        #: Each query's pairs, after the row at which they begin.
+        self.pairs = list(zip(firsts, (query.pairs for query in queries), strict=False))
         hierarchy, kinds = trained.model.shim.hierarchy, trained.model.shim.kinds
         assert hierarchy is not None
         self.hierarchy, self.calibration = hierarchy, trained.calibration
@@ -38,18 +44,28 @@ class Decoder:
             for marked in (False, True)
         ]
 
-    def answer(self, queries: Sequence[Query], decide_kinds: bool) -> list[list[DiscourseRelation]]:
-        """A relation for each pair of each query, or with `decide_kinds` for those that seem to be one."""
-        answers, first = [], 0
-        for query in queries:
-            if decide_kinds and self.kinds and self.kind_logits is not None and query.pairs:
-                logits = self.kind_logits[first : first + len(query.pairs)]
-                choices = select_relations(query.pairs, logits, self.kinds)
-            else:
-                choices = [Choice(row, self.plain_kind) for row in range(len(query.pairs))]
-            answers.append([self._relation(query.pairs[each.row], each, first) for each in choices])
-            first += len(query.pairs)
-        return answers
+    def label(self) -> list[list[DiscourseRelation]]:
+        """For each query, a relation for each of its pairs."""
+        return [
+            [self._relation(pair, Choice(row, self.plain_kind), first) for row, pair in enumerate(pairs)]
+            for first, pairs in self.pairs
+        ]
+
+    def find(self, threshold: float | None) -> list[list[DiscourseRelation]]:
+        """For each query, the relations among its pairs whose confidence reaches the `threshold`."""
+        if self.kinds is None or self.kind_logits is None:
+            return [[each for each in own if _reaches(each, threshold or 0.0)] for own in self.label()]
+        found: list[list[DiscourseRelation]] = []
+        for first, pairs in self.pairs:
+            found.append([])
+            logits = self.kind_logits[first : first + len(pairs)]
+            for choice in select_relations(pairs, logits, self.kinds) if pairs else ():
+                pair = pairs[choice.row]
+                relation = self._relation(pair, choice, first)
+                usual = 0.0 if pair.confidence is None or pair.connective_parts else _LEAST_CONFIDENCE
+                if _reaches(relation, usual if threshold is None else threshold):
+                    found[-1].append(relation)
+        return found
 
     def _relation(self, pair: DiscoursePair, choice: Choice, first_row: int) -> DiscourseRelation:
         """`choice` counts its row from `first_row`."""
@@ -82,3 +98,7 @@ class Decoder:
             scores=scores,
             confidence=confidence,
         )
+
+
+def _reaches(relation: DiscourseRelation, threshold: float) -> bool:
+    return (relation.confidence or 0.0) >= threshold

@@ -15,10 +15,17 @@ from .decoding import Decoding
 from .relation import RelationClassifier
 from .trained import build_model
 
+# spaCy fills a saved config from this too, so a key that is added here would change older pipelines.
 DEFAULT_MODEL = {
     "@architectures": "spacy_idrr.RelationParser.v1",
     "encoder": {"@architectures": "spacy_idrr.ParagraphEncoder.v1", "adapter_rank": 16},
-    "head": {"@architectures": "spacy_idrr.LDSGM.v1", "hidden_width": 256, "cloze": True},
+    "head": {
+        "@architectures": "spacy_idrr.LDSGM.v1",
+        "hidden_width": 128,
+        "mutual_learning": 0.0,
+        "dropout": 0.3,
+        "cloze": True,
+    },
 }
 
 
@@ -32,7 +39,7 @@ DEFAULT_MODEL = {
         "precision": "float32",
         "candidates": DEFAULT_CANDIDATES,
         "kinds": None,
-        "threshold": 0.0,
+        "threshold": None,
         "decoding": "path",
         "relations_key": RELATIONS_KEY,
         "scorer": {"@scorers": "spacy_idrr.relation_scorer.v1"},
@@ -48,7 +55,7 @@ def make_discourse_relation(
     precision: Precision,
     candidates: CandidateGenerator,
     kinds: list[str] | None,
-    threshold: float,
+    threshold: float | None,
     decoding: Decoding,
     relations_key: str,
     scorer: Callable | None,
@@ -57,7 +64,7 @@ def make_discourse_relation(
         raise IdrrError(
             f"The model of '{name}' must be spacy_idrr.RelationParser.v1 or spacy_idrr.RelationModel.v1."
         )
-    if not 0 <= threshold <= 1:
+    if threshold is not None and not 0 <= threshold <= 1:
         raise IdrrError(f"The `threshold` of '{name}' is {threshold}, but confidences run from 0 to 1.")
     takes_weights = model.is_built_like(build_model(DEFAULT_MODEL))
     if not takes_weights and weights not in (None, DEFAULT_WEIGHTS):

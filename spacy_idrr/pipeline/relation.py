@@ -61,7 +61,7 @@ class RelationClassifier(DiscoursePipe):
         base_encoder: str | None = None,
         precision: Precision = "float32",
         kinds: Sequence[str] | None = None,
-        threshold: float = 0.0,
+        threshold: float | None = None,
         decoding: Decoding = "path",
         relations_key: str = RELATIONS_KEY,
         scorer: Callable | None = None,
@@ -173,10 +173,8 @@ class RelationClassifier(DiscoursePipe):
         for doc in docs:
             pairs = [] if GOLD_PAIRS_ONLY in doc.user_data else next(found)
             queries.append(Query(doc, pairs, pairs))
-        return [
-            [each for each in relations if each.kind in (self.kinds or kinds) and self._is_sure(each)]
-            for relations in self._answer(queries, decide_kinds=True)
-        ]
+        relations = self._decode(queries).find(self.threshold)
+        return [[each for each in own if each.kind in (self.kinds or kinds)] for own in relations]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Sequence[DiscourseRelation]]) -> None:
         # A component that was unpickled in a new process has not run `__init__`.
@@ -200,7 +198,7 @@ class RelationClassifier(DiscoursePipe):
     def classify(self, pairs: Iterable[tuple[str, str]]) -> list[DiscourseRelation]:
         """One relation for each pair of texts, in order, read as implicit and on a Doc of its own."""
         queries = [Query(pair.doc, [pair]) for pair in make_pairs(self.nlp, self.name, pairs)]
-        relations = self._answer(queries)
+        relations = self._decode(queries).label()
         self.set_annotations([query.doc for query in queries], relations)
         return [relation for [relation] in relations]
 
@@ -224,7 +222,7 @@ class RelationClassifier(DiscoursePipe):
             [gold for gold in self._gold(eg) if every_kind or (gold.kind in kinds and gold.label_paths)]
             for eg in examples
         ]
-        answers = self._answer(self._queries([eg.predicted for eg in examples], golds))
+        answers = self._decode(self._queries([eg.predicted for eg in examples], golds)).label()
         results = [list(zip(*both, strict=True)) for both in zip(golds, answers, strict=True)]
         for gold, predicted in (pair for result in results for pair in result):
             predicted.kind, predicted.id, predicted.meta = gold.kind, gold.id, gold.meta
@@ -290,13 +288,10 @@ class RelationClassifier(DiscoursePipe):
             for doc, own, found in zip(docs, pairs, candidates, strict=True)
         ]
 
-    def _answer(self, queries: Sequence[Query], decide_kinds: bool = False) -> list[list[DiscourseRelation]]:
+    def _decode(self, queries: Sequence[Query]) -> Decoder:
         trained = self.trained
         trained.model.precision = self.precision
-        return Decoder(trained.model.predict(queries), trained, self.decoding).answer(queries, decide_kinds)
-
-    def _is_sure(self, relation: DiscourseRelation) -> bool:
-        return (relation.confidence or 0.0) >= self.threshold
+        return Decoder(queries, trained, self.decoding)
 
     def _gold(self, eg: Example) -> list[DiscourseRelation]:
         return get_gold_relations(eg.reference, self.relations_key)

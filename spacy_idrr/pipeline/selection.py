@@ -11,6 +11,8 @@ from ..relations import DiscoursePair
 
 # How many pairs to either side, in text order, can be other readings of the same relation.
 _REACH = 12
+# How likely a relation must be. The model doubts those without a connective more than it should.
+_LEAST_MARKED, _LEAST_UNMARKED = 0.5, 0.3
 
 
 @dataclass
@@ -21,7 +23,7 @@ class Choice:
 
 
 def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kinds: Kinds) -> list[Choice]:
-    """At most one reading of each site, if that is likelier than not. A user's own pair is always kept."""
+    """At most one reading of each site, if that is likely enough. A user's own pair is always kept."""
     marked = numpy.array([bool(pair.connective_parts) for pair in pairs], dtype=bool)
     allowed = marked[:, None] == numpy.array([name in kinds.marked for name in kinds.names])
     # A user may give a connective to a model that knows no such kind, or the other way round.
@@ -36,11 +38,14 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     readings: dict[Hashable, list[int]] = {}
     for row, pair in enumerate(pairs):
         readings.setdefault(row if pair.confidence in (None, 1) else site_of(pair), []).append(row)
-    best = [max(rows, key=lambda row: fits[row] * (pairs[row].confidence or 1)) for rows in readings.values()]
+    # The classifier judges arguments better than the extractor does, so it has two votes.
+    votes = fits**2 * [pair.confidence or 1 for pair in pairs]
+    best = [max(rows, key=votes.__getitem__) for rows in readings.values()]
     kept = {row for row in best if pairs[row].confidence is None}
     for row in sorted(best, key=lambda row: -strengths[row]):
         nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)
-        if strengths[row] >= 0.5 and not any(_compete(pairs[row], other) for other in nearby):
+        least = _LEAST_MARKED if marked[row] else _LEAST_UNMARKED
+        if strengths[row] >= least and not any(_compete(pairs[row], other) for other in nearby):
             kept.add(row)
     tops, top_probabilities = probabilities.argmax(axis=1), probabilities.max(axis=1) * fits
     return [Choice(row, kinds.names[tops[row]], float(top_probabilities[row])) for row in sorted(kept)]

@@ -27,7 +27,7 @@ from torch import Tensor
 
 from ..errors import IdrrError
 from ..files import atomic_path
-from .optimizer import trainable_tensors
+from ..models.base import trainable_tensors
 
 LogStep = Callable[[dict[str, Any] | None], None]
 Logger = Callable[..., tuple[LogStep, Callable[[], None]]]

@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 from spacy.language import Language
-from thinc.api import Model, Optimizer, xp2torch
+from thinc.api import Optimizer
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from ..models.base import NetworkModel
+from ..models.base import AVERAGES, NetworkModel, trainable_tensors
 
 _PRETRAINED = ".encoder.pretrained."
 
@@ -27,12 +27,17 @@ def build_adamw_v1(
     beta1: float = 0.9,
     beta2: float = 0.999,
     eps: float = 1e-8,
+    average_steps: int = 0,
 ) -> Optimizer:
-    """Both rates rise over `warmup_steps`, then fall to zero at `total_steps`. Zero turns a setting off."""
+    """Both rates rise over `warmup_steps`, then fall to zero at `total_steps`. Zero turns a setting off.
+
+    With `average_steps`, what is evaluated and saved is a moving average over about that many steps.
+    """
     return AdamW(
         _Schedule(learn_rate, warmup_steps, total_steps),
         _Schedule(encoder_learn_rate, warmup_steps, total_steps),
         clip_value,
+        average_steps,
         L2=weight_decay,
         grad_clip=clip_norm,
         beta1=beta1,
@@ -66,10 +71,13 @@ class AdamW(Optimizer):
 
     encoder_learn_rate: float
 
-    def __init__(self, learn_rate: Any, encoder_learn_rate: Any, clip_value: float, **settings: Any) -> None:
+    def __init__(
+        self, learn_rate: Any, encoder_learn_rate: Any, clip_value: float, average_steps: int, **settings: Any
+    ) -> None:
         super().__init__(learn_rate, use_averages=False, **settings)
         self._set_attr_or_schedule("encoder_learn_rate", encoder_learn_rate)
         self.clip_value = clip_value
+        self.average_steps = average_steps
 
     def __call__(self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0) -> Any:
         # Thinc's own layers have names such as "W"; a wrapped torch module's are dotted paths.
@@ -96,11 +104,26 @@ class AdamW(Optimizer):
             groups.setdefault((rate, self.L2 if tensor.ndim > 1 else 0.0), {})[name] = tensor
         for (rate, decay), group in groups.items():
             self._step(group, model.optimizer_state, rate * model.rate_scale, decay)
+        if self.average_steps:
+            self._average(model, parameters)
         for tensor in parameters.values():
             # Thinc keeps its gradient arrays, so they are zeroed. torch's are dropped.
             if tensor.grad is not None and not tensor.requires_grad:
                 tensor.grad.zero_()
             tensor.grad = None
+
+    @torch.no_grad()
+    def _average(self, model: NetworkModel, parameters: Mapping[str, Tensor]) -> None:
+        state = model.optimizer_state
+        for name, tensor in parameters.items():
+            # Early on, the average reaches back over a third of the run, so the start is soon forgotten.
+            weight = (3 / (state[f"step/{name}"] + 2)).clamp(min=1 / self.average_steps)
+            if f"average/{name}" not in state:
+                state[f"average/{name}"] = tensor.clone()
+            state[f"average/{name}"].lerp_(tensor, weight)
+        # spaCy hands these to `use_params`. The model keeps its own, so this only tells it to use them.
+        self.averages = self.averages or {}
+        self.averages[model.id, AVERAGES] = model.ops.alloc1f(0)
 
     @torch.no_grad()
     def _step(self, group: Mapping[str, Tensor], state: dict[str, Tensor], rate: float, decay: float) -> None:
@@ -125,24 +148,6 @@ class AdamW(Optimizer):
             eps=self.eps,
             maximize=False,
         )
-
-
-def trainable_tensors(model: Model) -> dict[str, Tensor]:
-    """Every parameter that training changes, by a name that is the same in each run.
-
-    Those of Thinc's layers come as torch views of the same memory, with their gradients.
-    """
-    tensors = {}
-    for number, node in enumerate(model.walk()):
-        for name in filter(node.has_param, node.param_names):
-            view = tensors[f"{number}.{name}"] = xp2torch(node.get_param(name))
-            if node.has_grad(name):
-                view.grad = xp2torch(node.get_grad(name))
-        for shim in node.shims:
-            if isinstance(shim._model, torch.nn.Module):
-                named = shim._model.named_parameters()
-                tensors.update({f"{number}.shim.{name}": each for name, each in named if each.requires_grad})
-    return tensors
 
 
 def build_epoch_decay_v1(factor: float) -> Callable[[Language, Mapping[str, Any]], None]:

@@ -65,6 +65,17 @@ def test_settings_keep_some_kinds_or_confidences(weights):
         found(threshold=50)
 
 
+def test_by_default_only_unsure_relations_without_a_connective_are_left_out(weights):
+    nlp = spacy.blank("en")
+    component = nlp.add_pipe(NAME, config={"weights": weights})
+    # Every confidence becomes about 0.1.
+    component.trained.calibration.curves = {kind: [0.0, -2.0] for kind in component.trained.kinds}
+    text = "She locked the door and walked away."
+    assert [each.kind for each in relations(nlp(text))] == ["Explicit"]
+    component.threshold = 0.0
+    assert [each.kind for each in relations(nlp(text))] == ["Implicit", "Explicit"]
+
+
 def test_a_users_pair_always_gets_a_relation(parser):
     doc = parser.make_doc("Tom likes tea and coffee. Ann however prefers the lake.")
     doc._.discourse_pairs = [(doc[:6], doc[6:])]

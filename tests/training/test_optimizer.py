@@ -2,9 +2,20 @@ import copy
 
 import pytest
 import torch
-from toys import NAME, SGCN, VECTORS, make_examples, make_optimizer, make_pipeline, paragraph_encoder
+from toys import (
+    NAME,
+    SGCN,
+    TEXT_PAIRS,
+    VECTORS,
+    flat_scores,
+    make_examples,
+    make_optimizer,
+    make_pipeline,
+    paragraph_encoder,
+)
 
-from spacy_idrr.training.optimizer import build_epoch_decay_v1, trainable_tensors
+from spacy_idrr.models.base import trainable_tensors
+from spacy_idrr.training.optimizer import build_epoch_decay_v1
 
 
 @pytest.mark.parametrize("clipping", [{"clip_norm": 0.1}, {"clip_norm": 0.0, "clip_value": 0.001}])
@@ -68,3 +79,21 @@ def test_adapters_leave_the_encoder_unchanged(roberta):
     changed = {name.rsplit(".", 1)[1] for name in before if not before[name].equal(after[name])}
     assert changed == {"up", "down"}
     assert not any("embeddings" in name for name in trainable_tensors(tuned.model))
+
+
+def test_the_average_is_what_predicts_and_is_saved_under_use_params(roberta):
+    nlp = make_pipeline(paragraph_encoder(roberta, adapter_rank=2))
+    component, optimizer, history = nlp.get_pipe(NAME), make_optimizer(average_steps=2), []
+    weight = next(each for name, each in component.model.network.named_parameters() if name.endswith(".up"))
+    for _ in range(5):
+        nlp.update(make_examples(nlp), sgd=optimizer)
+        history.append(weight.detach().clone())
+    expected = history[0]
+    for share, later in zip((3 / 4, 3 / 5, 1 / 2, 1 / 2), history[1:], strict=True):
+        expected = (1 - share) * expected + share * later
+    latest = flat_scores(component.classify(TEXT_PAIRS))
+    with nlp.use_params(optimizer.averages):
+        torch.testing.assert_close(weight.detach(), expected)
+        averaged, saved = flat_scores(component.classify(TEXT_PAIRS)), component.to_bytes()
+    assert latest == flat_scores(component.classify(TEXT_PAIRS)) != averaged
+    assert flat_scores(component.from_bytes(saved).classify(TEXT_PAIRS)) == averaged

@@ -80,7 +80,7 @@ def test_a_killed_run_ends_as_if_it_had_not_been(run, monkeypatch, config, patie
 
     monkeypatch.setattr(RelationClassifier, "update", counted_update)
     monkeypatch.setattr(RelationClassifier, "score", scripted_score)
-    settings = {"training.patience": patience}
+    settings = {"training.patience": patience, "training.optimizer.average_steps": 3 * bool(patience)}
     whole = run("whole", config, **settings)
     calls.update({"kill at": calls["updates"] + 12})
     with pytest.raises(Killed):

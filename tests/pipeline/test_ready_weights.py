@@ -1,0 +1,78 @@
+"""The weights that ship, on sentences written for this test. They need their encoders from the Hub."""
+
+import json
+
+import pytest
+import spacy
+from toys import NAME, ROOT, ready_pipeline
+
+from spacy_idrr import IdrrError
+from spacy_idrr.weights import find_weights, shipped_weights
+
+SETTINGS = [{}, {"precision": "int8"}]
+
+
+@pytest.fixture(scope="module", params=SETTINGS, ids=lambda config: "-".join(config.values()) or "default")
+def nlp(request):
+    return ready_pipeline(**request.param)
+
+
+def found(doc):
+    return [(each.kind, each.sense, each.arg1.text, each.arg2.text) for each in doc._.discourse_relations]
+
+
+@pytest.mark.parametrize("name", shipped_weights())
+def test_they_are_small(name):
+    assert sum(file.stat().st_size for file in find_weights(name).iterdir()) <= 25e6
+
+
+def test_a_reason_is_told_from_a_result(nlp):
+    cause, effect = "A tree fell across the road.", "The road is closed."
+    assert found(nlp(f"{effect} {cause}")) == [("Implicit", "Contingency.Cause.Reason", effect, cause)]
+    assert found(nlp(f"{cause} {effect}")) == [("Implicit", "Contingency.Cause.Result", cause, effect)]
+
+
+def test_an_explicit_relation_with_arg2_first(nlp):
+    [relation] = nlp("Although he trained all year, he came last.")._.discourse_relations
+    assert (relation.kind, relation.sense) == ("Explicit", "Comparison.Concession.Arg1-as-denier")
+    assert (relation.connective_span.text, relation.arg1.text) == ("Although", "he came last.")
+
+
+def test_a_relation_inside_a_sentence(nlp):
+    assert found(nlp("She left the office early to catch the last ferry.")) == [
+        (
+            "Implicit",
+            "Contingency.Purpose.Arg2-as-goal",
+            "She left the office early",
+            "to catch the last ferry.",
+        )
+    ]
+
+
+def test_and_between_nouns_is_no_connective(nlp):
+    assert found(nlp("We bought bread and cheese.")) == []
+
+
+def test_bare_pairs(nlp):
+    pairs = [("she sanded the door", "she painted it"), ("we did not fly", "we took the night train")]
+    relations = nlp.get_pipe(NAME).classify(pairs)
+    assert [each.labels["type"] for each in relations] == ["Temporal.Asynchronous", "Expansion.Substitution"]
+
+
+def test_the_readmes_first_command(command):
+    ready_pipeline()
+    status, output, _ = command("annotate", ROOT / "assets/sample.txt")
+    assert (
+        status,
+        {"Implicit", "Explicit"} <= {each["kind"] for each in json.loads(output)["relations"]},
+    ) == (
+        0,
+        True,
+    )
+
+
+def test_another_language_is_told_what_to_do():
+    nlp = spacy.blank("de")
+    nlp.add_pipe(NAME)
+    with pytest.raises(IdrrError, match="for the language 'en', not this pipeline's 'de'"):
+        nlp("Es regnet. Wir gehen.")
