@@ -14,7 +14,7 @@ from ..corpora.writers.table import format_csv
 from ..errors import IdrrError
 from ..files import atomic_path
 from ..glosses import explain
-from ..relations import parts_text
+from ..relations import DiscourseRelation, parts_text
 from ..rendering.documents import render_documents
 from ..storage import get_relations
 
@@ -68,18 +68,25 @@ def _listing(docs: Iterable[Doc], key: str) -> Iterator[str]:
         for relation in relations:
             name = relation.sense or relation.kind
             colour = _COLOURS.get(name.split(".")[0], "green")
-            connective = _one_line(relation.connective or "")
-            if connective:
-                # Brackets show a connective that the text lacks.
-                connective = f"{connective} " if relation.connective_parts else f"[{connective}] "
             heading = typer.style(f"{relation.kind} {relation.sense or ''}".rstrip(), fg=colour)
             lines += [
                 f"{heading} ({relation.confidence:.2f}) {explain(name) or ''}".rstrip(),
                 f"  {_one_line(parts_text(relation.arg1_parts))}",
-                f"  {typer.style(connective, fg=colour)}{_one_line(parts_text(relation.arg2_parts))}",
+                f"  {_second_line(relation, colour)}",
                 "",
             ]
         yield "\n".join(lines) + "\n"
+
+
+def _second_line(relation: DiscourseRelation, colour: str) -> str:
+    """Arg2 with its connective in place. Brackets show one that the text lacks."""
+    pieces = [(part.start, _one_line(part.text)) for part in relation.arg2_parts]
+    pieces += [
+        (part.start, typer.style(_one_line(part.text), fg=colour)) for part in relation.connective_parts
+    ]
+    if relation.connective and not relation.connective_parts:
+        pieces.append((-1, typer.style(f"[{_one_line(relation.connective)}]", fg=colour)))
+    return " ".join(text for _, text in sorted(pieces))
 
 
 def _one_line(text: str) -> str:

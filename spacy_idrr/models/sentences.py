@@ -66,7 +66,8 @@ class Sentence:
         for first, last in [*ranges, (start, end)]:
             while first < last and self.words[first] in _JOINERS:
                 first += 1
-            if any(map(str.isalnum, "".join(self.words[first:last]))):
+            # A bare number is a list's marker or a citation.
+            if any(map(str.isalpha, "".join(self.words[first:last]))):
                 parts.append(self.doc[self.tokens[first] : self.tokens[last - 1] + 1])
         return parts
 

@@ -14,7 +14,7 @@ Decoding = Literal["path", "independent"]
 
 # About all that float32 holds. More digits would only swell what is stored.
 _DIGITS = 7
-# Where no threshold is set, for proposals without a connective. Below it they cost more F1 than they bring.
+# Where no threshold is set, for senses found without a connective. Below it they cost more than they bring.
 _LEAST_CONFIDENCE = 0.2
 
 
@@ -62,7 +62,8 @@ class Decoder:
             for choice in select_relations(pairs, logits, self.kinds) if pairs else ():
                 pair = pairs[choice.row]
                 relation = self._relation(pair, choice, first)
-                usual = 0.0 if pair.confidence is None or pair.connective_parts else _LEAST_CONFIDENCE
+                is_guess = pair.confidence is not None and relation.labels and not pair.connective_parts
+                usual = _LEAST_CONFIDENCE if is_guess else 0.0
                 if _reaches(relation, usual if threshold is None else threshold):
                     found[-1].append(relation)
         return found

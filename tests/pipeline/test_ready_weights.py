@@ -76,3 +76,14 @@ def test_another_language_is_told_what_to_do():
     nlp.add_pipe(NAME)
     with pytest.raises(IdrrError, match="for the language 'en', not this pipeline's 'de'"):
         nlp("Es regnet. Wir gehen.")
+
+
+def test_the_number_of_a_list_item_is_no_argument(nlp):
+    doc = nlp("Follow these steps:\n\n1. Stop the server.\n2. Back up the data folder and the config file.")
+    assert [arg1 for _, _, arg1, _ in found(doc)] == ["1. Stop the server."]
+
+
+def test_the_listing_shows_a_connective_in_its_place(command):
+    ready_pipeline()
+    _, output, _ = command("annotate", "-f", "listing", "-t", "The format is safe. It is also smaller.")
+    assert "  It is also smaller.\n" in output
