@@ -54,21 +54,16 @@ def test_and_between_nouns_is_no_connective(nlp):
 
 
 def test_bare_pairs(nlp):
-    pairs = [("she sanded the door", "she painted it"), ("we did not fly", "we took the night train")]
+    pairs = [("she sanded the door", "she painted it"), ("we stayed at home", "it was far too cold")]
     relations = nlp.get_pipe(NAME).classify(pairs)
-    assert [each.labels["type"] for each in relations] == ["Temporal.Asynchronous", "Expansion.Substitution"]
+    assert [each.labels["type"] for each in relations] == ["Temporal.Asynchronous", "Contingency.Cause"]
 
 
 def test_the_readmes_first_command(command):
     ready_pipeline()
     status, output, _ = command("annotate", ROOT / "assets/sample.txt")
-    assert (
-        status,
-        {"Implicit", "Explicit"} <= {each["kind"] for each in json.loads(output)["relations"]},
-    ) == (
-        0,
-        True,
-    )
+    connectives = {each["arg2"]["text"]: each["connective"] for each in json.loads(output)["relations"]}
+    assert (status, connectives["They went home to wait."]) == (0, "then")
 
 
 def test_another_language_is_told_what_to_do():
