@@ -16,9 +16,12 @@ from ..storage import get_relations
 _WARM_UP = 2
 
 
-def time_training(encoder: str, corpus: Path, adapter_rank: int, steps: int) -> tuple[float, float]:
+def time_training(
+    encoder: str, corpus: Path, adapter_rank: int, precision: str, steps: int
+) -> tuple[float, float]:
     """Pairs a second, and the share of that time which the optimizer takes."""
     overrides: dict[str, Any] = {"paths.train": str(corpus), "paths.dev": str(corpus)}
+    overrides["components.discourse_relation.precision"] = precision
     for name, value in (("name", encoder), ("adapter_rank", adapter_rank)):
         overrides[f"components.discourse_relation.model.encoder.{name}"] = value
     nlp = init_nlp(spacy.util.load_config(project_folder() / "configs/cpu.cfg", overrides=overrides))

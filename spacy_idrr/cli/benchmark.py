@@ -31,6 +31,12 @@ from .score_tables import format_table
 
 Results = list[dict[str, Any]]
 
+_TRAINING_SETUPS = {
+    "Every layer": (0, "float32"),
+    "Adapters": (16, "float32"),
+    "Adapters, int8": (16, "int8"),
+}
+
 
 @app.command()
 def benchmark(
@@ -133,8 +139,8 @@ def _training(corpus: Path, encoder: str, steps: int) -> Results:
     # Its steps all cost the same, and each takes most of a minute.
     reference = in_new_process(time_baseline_training, encoder, pairs, max(1, steps // 10))
     results: Results = [{"name": "Baseline", "speed": reference, "ratio": 1.0, "optimizer_share": None}]
-    for name, rank in (("Every layer", 0), ("Adapters", 16)):
-        speed, share = in_new_process(time_training, encoder, corpus, rank, steps)
+    for name, (rank, precision) in _TRAINING_SETUPS.items():
+        speed, share = in_new_process(time_training, encoder, corpus, rank, precision, steps)
         results.append({"name": name, "speed": speed, "ratio": speed / reference, "optimizer_share": share})
     rows = [
         (

@@ -49,7 +49,7 @@ def build_pair_encoder_v1(
 def build_paragraph_encoder_v1(
     name: str = "FacebookAI/roberta-base",
     mask_token: bool = True,
-    max_length: int = 256,
+    max_length: int = 384,
     adapter_rank: int = 0,
     batch_tokens: int = 2048,
 ) -> Encoder:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy
 import torch
 
+from ..batching import batch_in_order
 from .encoder import Batch, pad_arguments
 from .passes import Pass
 from .torch.encoders import TransformerInput
@@ -28,6 +29,14 @@ def pack_rows(passes: Sequence[Pass], budget: int) -> Iterator[list[Row]]:
     count = -(-len(rows) // max(1, budget // length))
     for number in range(count):
         yield rows[number * len(rows) // count : (number + 1) * len(rows) // count]
+
+
+def end_to_end(passes: Sequence[Pass], budget: int) -> Iterator[list[Row]]:
+    """Batches of one row, as few as have about `budget` pieces each. Heads pad less if passes are alike."""
+    total = sum(len(one.ids) for one in passes)
+    size = -(-total // max(1, -(-total // budget)))
+    for row in batch_in_order(sorted(passes, key=lambda one: len(one.ids)), lambda one: len(one.ids), size):
+        yield [row]
 
 
 def _first_fit(passes: Sequence[Pass], length: int) -> list[Row]:
@@ -59,13 +68,13 @@ def collate(rows: Sequence[Row], special: SpecialPieces, first_position: int, de
                 types[number, start + one.second_text : end] = special.second_type
             readouts += [(number * shape[1] + start, readout) for readout in one.readouts]
             start = end
-    arrays = {"input_ids": ids, "attention_mask": owners}
+    arrays = {"input_ids": ids}
     if any(len(row) > 1 for row in rows):
-        arrays["attention_mask"] = owners[:, None, :, None] == owners[:, None, None, :]
         arrays["position_ids"] = positions
     if special.second_type:
         arrays["token_type_ids"] = types
     features = {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
     arguments = pad_arguments(((at + each.arg1, at + each.arg2) for at, each in readouts), device)
     anchors = torch.tensor([at + each.anchor for at, each in readouts], device=device)
-    return Batch([each.index for _, each in readouts], TransformerInput(*arguments, features, anchors))
+    inputs = TransformerInput(*arguments, features, torch.from_numpy(owners).to(device), anchors)
+    return Batch([each.index for _, each in readouts], inputs)

@@ -80,12 +80,6 @@ def position_range(transformer: Any) -> range:
     )
 
 
-def can_pack(transformer: Any) -> bool:
-    """Whether it is known to take position numbers and a square mask, so that passes can share a row."""
-    config = transformer.config
-    return config.model_type in ("bert", "roberta", "xlm-roberta") and config._attn_implementation == "sdpa"
-
-
 def _without_pooler(transformer: Any) -> Any:
     if getattr(transformer, "pooler", None) is not None:
         transformer.pooler = None

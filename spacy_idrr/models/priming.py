@@ -11,14 +11,32 @@ from ..hierarchy import Hierarchy
 from ..relations import CONNECTIVE_LEVEL, DiscourseRelation
 from .encoder import Encoder
 from .pretrained import load_masked_word_head
+from .relation_model import RelationModel
 from .torch.cloze import Cloze
+from .torch.encoders import TransformerEncoder
+from .torch.ldsgm import LDSGM
 from .transformer_encoders import PretrainedEncoder
 from .wordpieces import Wordpieces
 
 
 @torch.no_grad()
-def prime(cloze: Cloze, encoder: Encoder, hierarchy: Hierarchy, gold: Sequence[DiscourseRelation]) -> None:
-    """A label starts as the mean vector of its connectives, and as likely as it is common."""
+def prime(model: RelationModel, gold: Sequence[DiscourseRelation], *, is_new: bool = True) -> None:
+    """In a head with `cloze`, a label starts as its connectives' mean vector, and as likely as it is common.
+
+    `is_new` is false where the head is new but the encoder is trained.
+    """
+    head, reader, hierarchy = model.network.head, model.network.encoder, model.shim.hierarchy
+    if isinstance(head, LDSGM) and head.cloze is not None and hierarchy is not None:
+        _prime_cloze(head.cloze, model.encoder, hierarchy, gold)
+        # A random projection would drown the mask token's vector, which the primed head reads.
+        if is_new and isinstance(reader, TransformerEncoder) and reader.means is not None:
+            reader.means.weight.zero_()
+            reader.means.bias.zero_()
+
+
+def _prime_cloze(
+    cloze: Cloze, encoder: Encoder, hierarchy: Hierarchy, gold: Sequence[DiscourseRelation]
+) -> None:
     worded = (path for each in gold for path in each.label_paths if CONNECTIVE_LEVEL in path)
     paths = [path | hierarchy.restrict(path) for path in worded]
     head = load_masked_word_head(encoder.name) if paths and isinstance(encoder, PretrainedEncoder) else None

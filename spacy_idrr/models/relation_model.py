@@ -8,34 +8,16 @@ from typing import Any
 import numpy
 import torch
 from spacy.tokens import Doc
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..hierarchy import Hierarchy
 from ..kinds import Kinds
-from ..relations import DiscourseRelation
 from .base import NetworkModel
 from .encoder import Batch, Encoder, Query
+from .losses import Predictions, Targets, find_losses
 from .network import KindHeadFactory, Network, NetworkShim
-from .priming import prime
-from .torch import distillation
 from .torch.frozen import Precision
 from .torch.interfaces import IGNORED, Encoded, HeadFactory
-
-
-@dataclass
-class Predictions:
-    log_probs: list[numpy.ndarray]  # per level, (pairs, labels)
-    choice: numpy.ndarray  # (pairs, levels): the head's free choice
-    kind_logits: numpy.ndarray | None = None  # as `KindHead` gives them
-
-
-@dataclass
-class Targets:
-    """One row a pair. A pair may teach its senses, its kind, or both."""
-
-    senses: numpy.ndarray  # (pairs, levels)
-    kinds: numpy.ndarray  # (pairs, 2): the kind or one past the last, and whether the arguments fit
-    teacher: Predictions | None = None
 
 
 @dataclass
@@ -76,36 +58,26 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         ours, theirs = ((model.shim.make_head, model.shim.make_kind_head) for model in (self, other))
         return self.encoder == other.encoder and list(map(repr, ours)) == list(map(repr, theirs))
 
-    def build(
-        self, docs: Sequence[Doc], hierarchy: Hierarchy, kinds: Kinds, gold: Sequence[DiscourseRelation]
-    ) -> None:
+    def build(self, docs: Sequence[Doc], hierarchy: Hierarchy, kinds: Kinds) -> None:
         """Start afresh, for these labels. A tok2vec layer infers its shapes from the `docs`."""
         self.shim.build(self.encoder.initialize(docs), hierarchy, kinds)
         self.optimizer_state = {}
-        if (cloze := getattr(self.network.head, "cloze", None)) is not None:
-            prime(cloze, self.encoder, hierarchy, gold)
-            # A random projection would drown the mask token's vector, which the primed head reads.
-            if (means := getattr(self.network.encoder, "means", None)) is not None:
-                nn.init.zeros_(means.weight)
-                nn.init.zeros_(means.bias)
 
-    def copy_heads(self, other: "RelationModel") -> None:
-        """Take whatever fits of another model's weights, but for its transformer."""
-        ours = self.network.state_dict()
-        fitting = {
-            name: tensor
-            for name, tensor in other.network.state_dict().items()
-            if name in ours and ours[name].shape == tensor.shape and ".pretrained." not in name
-        }
-        self.network.load_state_dict(fitting, strict=False)
+    def copy_heads(self, other: "RelationModel") -> bool:
+        """Take all of another model's weights but for its transformer's, if they all fit."""
+        ours, theirs = (
+            {name: each for name, each in model.network.state_dict().items() if ".pretrained." not in name}
+            for model in (self, other)
+        )
+        if any(name not in theirs or theirs[name].shape != each.shape for name, each in ours.items()):
+            return False
+        self.network.load_state_dict(theirs, strict=False)
+        return True
 
     def relabel(self, hierarchy: Hierarchy, kinds: Kinds) -> None:
         """Keep the trained encoder, and each head whose labels stay the same."""
-        old, same_senses, same_kinds = (
-            self.network,
-            hierarchy == self.shim.hierarchy,
-            kinds == self.shim.kinds,
-        )
+        old, same_senses = self.network, hierarchy == self.shim.hierarchy
+        same_kinds = kinds == self.shim.kinds
         self.shim.build(old.encoder, hierarchy, kinds)
         if same_senses:
             self.network.head = old.head
@@ -116,52 +88,22 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
     def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
         """Add the gradients of the loss, divided by the number of pairs with senses, and return that loss."""
         network, device = self.network.train(), self.shim.device
-        network.encoder.thaw(self.precision)
         has_senses = (targets.senses != IGNORED).any(axis=1)
-        senses, kinds = (
-            torch.from_numpy(targets.senses).to(device),
-            torch.from_numpy(targets.kinds).to(device),
-        )
         marked = _marked(queries, device)
         total = torch.zeros((), device=device)
         for batch in self.encoder.batches(queries, device, is_train=True):
-            encoded, losses = self._encode(batch), []
-            rows = numpy.flatnonzero(has_senses[batch.indices]).tolist()
-            if rows:
-                losses.append(network.head.loss(encoded.select(rows), senses[batch.indices][rows]))
-            if network.kind_head is not None and (targets.kinds != IGNORED).any():
-                losses.append(network.kind_head.loss(encoded, marked[batch.indices], *kinds[batch.indices].T))
-            if targets.teacher is not None:
-                losses.append(self._imitate(encoded, marked, targets.teacher, batch.indices, has_senses))
-            if not losses:
-                continue
-            loss = torch.stack(losses).sum() / max(1, int(has_senses.sum()))
-            loss.backward()
-            total += loss.detach()
+            encoded = self._encode(batch)
+            if losses := list(
+                find_losses(network, encoded, marked[batch.indices], targets.take(batch.indices))
+            ):
+                loss = torch.stack(losses).sum() / max(1, int(has_senses.sum()))
+                loss.backward()
+                total += loss.detach()
         return float(total)
 
-    def _imitate(
-        self,
-        encoded: Encoded,
-        marked: Tensor,
-        teacher: Predictions,
-        rows: list[int],
-        has_senses: numpy.ndarray,
-    ) -> Tensor:
-        """A candidate teaches its senses as far as the teacher takes it for a relation."""
-        device, kind_head = self.shim.device, self.network.kind_head
-        weights, loss = torch.ones(len(rows), device=device), torch.zeros((), device=device)
-        if kind_head is not None and teacher.kind_logits is not None:
-            kinds = torch.from_numpy(teacher.kind_logits[rows]).to(device)
-            is_gold = torch.from_numpy(has_senses[rows]).to(device)
-            weights = torch.where(is_gold, 1.0, distillation.existence(kinds))
-            loss = distillation.kind_loss(kind_head(encoded, marked[rows])[~is_gold], kinds[~is_gold])
-        senses = [torch.from_numpy(level[rows]).to(device) for level in teacher.log_probs]
-        return loss + distillation.sense_loss(self.network.head(encoded).logits, senses, weights)
-
     def weights_changed(self) -> None:
-        if self.network is not None and not self.network.training:
-            self.network.encoder.thaw(self.precision)
+        if self.network is not None:
+            self.network.encoder.weights_changed()
 
     @torch.no_grad()
     def infer(self, inputs: Sequence[Query]) -> Predictions:
@@ -199,10 +141,10 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         if self.network.training:
             self.network.eval()
         for batch in self.encoder.batches(queries, self.shim.device, is_train=False):
-            self.network.encoder.freeze(self.precision)
             yield batch, self._encode(batch)
 
     def _encode(self, batch: Batch) -> Encoded:
+        self.network.encoder.prepare(self.precision)
         with self._autocast():
             encoded = self.network.encoder(batch.inputs)
         encoded.summary, encoded.vectors = encoded.summary.float(), encoded.vectors.float()

@@ -9,12 +9,13 @@ import torch
 from spacy.tokens import Doc
 
 from ..errors import IdrrError
-from .collation import collate, pack_rows
+from .collation import collate, end_to_end, pack_rows
 from .encoder import Batch, Encoder, Query, group_by_length
 from .passes import Pass, pair_passes, paragraph_passes
-from .pretrained import build_empty, can_pack, load_pretrained, position_range
+from .pretrained import build_empty, load_pretrained, position_range
 from .torch.adapters import add_adapters
 from .torch.encoders import PairReader, TransformerEncoder, TransformerInput
+from .torch.frozen import is_plain_bert
 from .wordpieces import Wordpieces
 
 _CONFIG_FILE = "transformer.json"
@@ -67,7 +68,7 @@ class PretrainedEncoder(Encoder):
     def _wrap(self, transformer: Any) -> PairReader:
         positions = position_range(transformer)
         self.max_length, self.first_position = min(self.max_length, len(positions)), positions.start
-        self.can_pack = can_pack(transformer)
+        self.can_pack = is_plain_bert(transformer)
         if self.adapter_rank:
             add_adapters(transformer, self.adapter_rank, _ADAPTER_SCALE)
         probe = torch.tensor(self.wordpieces.sample(min(self.max_length, _PROBE_LENGTH)))
@@ -79,6 +80,8 @@ class PretrainedEncoder(Encoder):
         passes = list(self.passes(queries))
         if is_train and self.can_pack:
             batches = pack_rows(passes, self.batch_tokens)
+        elif self.can_pack and device.type == "cpu":
+            batches = end_to_end(passes, self.batch_tokens)
         else:
             groups = group_by_length([len(one.ids) for one in passes], self.batch_tokens)
             batches = ([[passes[index]] for index in group] for group in groups)

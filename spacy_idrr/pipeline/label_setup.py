@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from ..hierarchy import MISSING, Hierarchy
 from ..kinds import Kinds
+from ..models.priming import prime
 from ..relations import IMPLICIT, DiscourseRelation, LabelPath
 from .targets import paths_to_learn
 from .trained import Trained
@@ -34,15 +35,17 @@ class LabelSetup:
     def build(self, trained: Trained, docs: Sequence[Doc]) -> None:
         """Make a new model."""
         kinds = self.find_kinds(trained)
-        trained.model.build(docs, self._hierarchy(self.paths(kinds)), kinds, self.relations)
+        trained.model.build(docs, self._hierarchy(self.paths(kinds)), kinds)
+        prime(trained.model, self.relations)
         trained.kinds = kinds.names
 
     def build_student(self, trained: Trained, docs: Sequence[Doc], teacher: Trained) -> None:
-        """Make a new model with the labels, the heads and the extractor of its teacher."""
+        """Make a new model with its teacher's labels and extractor, and its heads if they fit."""
         shim = teacher.model.shim
         assert shim.hierarchy is not None
-        trained.model.build(docs, shim.hierarchy, shim.kinds or self.find_kinds(trained), self.relations)
-        trained.model.copy_heads(teacher.model)
+        trained.model.build(docs, shim.hierarchy, shim.kinds or self.find_kinds(trained))
+        if not trained.model.copy_heads(teacher.model):
+            prime(trained.model, self.relations)
         trained.kinds, trained.extractor, trained.teacher = teacher.kinds, teacher.extractor, teacher.model
 
     def adapt(self, trained: Trained) -> None:
@@ -58,7 +61,10 @@ class LabelSetup:
             trained.learns_kinds, kinds = len(kinds.names) > 1, known
         else:
             trained.learns_kinds = True
+        has_new_senses = hierarchy != trained.model.shim.hierarchy
         trained.model.relabel(hierarchy, kinds)
+        if has_new_senses:
+            prime(trained.model, self.relations, is_new=False)
         trained.kinds = self.kinds or kinds.names
 
     def _hierarchy(self, paths: list[LabelPath]) -> Hierarchy:

@@ -11,7 +11,7 @@ from ..errors import IdrrError
 from ..hierarchy import MISSING, Hierarchy
 from ..kinds import Kinds
 from ..models.encoder import Query
-from ..models.relation_model import Targets
+from ..models.losses import Targets
 from ..models.torch.interfaces import IGNORED
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, LabelPath
 from ..storage import SOME_RELATIONS_ONLY

@@ -42,7 +42,7 @@ def test_inference(run, weights):
 def test_training(run, monkeypatch):
     monkeypatch.setattr(benchmark, "in_new_process", lambda function, *args: function(*args))
     _, (baseline, *ours) = run("--training", "--steps", 2)
-    assert [each["name"] for each in ours] == ["Every layer", "Adapters"]
+    assert [each["name"] for each in ours] == ["Every layer", "Adapters", "Adapters, int8"]
     for each in ours:
         assert each["ratio"] == pytest.approx(each["speed"] / baseline["speed"])
         assert 0 < each["optimizer_share"] < 1

@@ -71,6 +71,13 @@ def test_a_paragraph_is_one_pass(paragraphs, english):
     ]
 
 
+def test_a_long_paragraph_is_cut_where_the_least_is_read_twice(paragraphs, english):
+    sentences = [" ".join(["tea"] * count) + "." for count in (8, 10, 1, 12, 12)]
+    first, second = layout(paragraphs, query_of(english(" ".join(sentences))))
+    assert first.endswith("<mask> tea.</s>")
+    assert second.startswith("<s><mask> tea.<mask>")
+
+
 def test_a_pair_off_the_candidates_gets_its_own_pass(paragraphs, english):
     query = query_of(english("The bus had gone. We took a taxi to go home."))
     doc = query.doc

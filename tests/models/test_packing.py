@@ -1,4 +1,4 @@
-"""The ways in which training saves time must not change what a model computes."""
+"""The ways of saving time must not change what a model computes."""
 
 import pytest
 import torch
@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from toys import NAME, make_pipeline, pair_encoder
 
 from spacy_idrr import DiscoursePair
-from spacy_idrr.models.collation import pack_rows
+from spacy_idrr.models.collation import end_to_end, pack_rows
 from spacy_idrr.models.encoder import Query
 from spacy_idrr.models.passes import Pass
 from spacy_idrr.models.torch.dropout import CheapAttentionDropout
@@ -19,6 +19,13 @@ def test_every_pass_is_packed_once_within_the_budget(lengths, budget):
     assert sorted(one.ids[0] for rows in batches for row in rows for one in row) == list(range(len(lengths)))
     for rows in batches:
         assert len(rows) == 1 or len(rows) * max(sum(len(one.ids) for one in row) for row in rows) <= budget
+
+
+@given(st.lists(st.integers(3, 90), max_size=40), st.integers(1, 600))
+def test_a_row_overruns_the_budget_by_less_than_a_pass(lengths, budget):
+    rows = [row for [row] in end_to_end([Pass([number] * n) for number, n in enumerate(lengths)], budget)]
+    assert sorted(one.ids[0] for row in rows for one in row) == list(range(len(lengths)))
+    assert all(sum(len(one.ids) for one in row[:-1]) < budget for row in rows)
 
 
 @pytest.mark.parametrize("family", ["roberta", "bert"])
@@ -35,17 +42,12 @@ def test_passes_that_share_a_row_do_not_see_each_other(family, request):
             for start, n in [(0, 12), (1, 2), (5, 3), (9, 1)]
         ],
     )
-    summaries = []
-    for is_train in (False, True):
-        batches = list(model.encoder.batches([query], torch.device("cpu"), is_train))
-        assert ("position_ids" in batches[0].inputs.features) == is_train
-        rows = [
-            row
-            for b in batches
-            for row in zip(b.indices, model.network.eval().encoder(b.inputs).summary, strict=True)
-        ]
-        summaries.append(torch.stack([summary for _, summary in sorted(rows, key=lambda row: row[0])]))
-    assert torch.allclose(*summaries, atol=1e-5)
+    reader, cpu = model.network.eval().encoder, torch.device("cpu")
+    [packed] = model.encoder.batches([query], cpu, True)
+    assert len(packed.inputs.owners) < len(query.pairs)
+    for index, summary in zip(packed.indices, reader(packed.inputs).summary, strict=True):
+        [alone] = model.encoder.batches([Query(doc, [query.pairs[index]])], cpu, False)
+        assert torch.allclose(summary, reader(alone.inputs).summary[0], atol=1e-5)
 
 
 def test_attention_with_cheap_dropout_is_unbiased():

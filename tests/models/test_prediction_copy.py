@@ -1,10 +1,12 @@
 """What predicts is a copy of the transformer, with its adapters merged and perhaps in int8."""
 
 import pickle
+import shutil
 
 import pytest
 import spacy
 import torch
+import transformers
 from thinc.api import Adam
 from toys import (
     NAME,
@@ -24,13 +26,22 @@ from spacy_idrr.models.torch.int8 import Int8Linear, has_int8
 needs_int8 = pytest.mark.skipif(not has_int8(), reason="this build of torch has no int8 kernels")
 
 
-def test_merging_changes_no_output(roberta):
-    nlp = make_pipeline(pair_encoder(roberta, adapter_rank=4), steps=5)
-    model, doc = nlp.get_pipe(NAME).model, nlp(TEXT)
-    [batch] = model.encoder.batches([Query(doc, doc._.discourse_relations)], torch.device("cpu"), False)
-    merged = model.network.encoder(batch.inputs).tokens
-    model.network.encoder.thaw("float32")
-    assert torch.allclose(merged, model.network.encoder(batch.inputs).tokens, atol=1e-4)
+@pytest.mark.parametrize("family", ["roberta", "bert"])
+@pytest.mark.parametrize("activation", ["gelu", "relu"])
+def test_it_gives_what_transformers_gives_for_each_pair_alone(request, tmp_path, family, activation):
+    folder = shutil.copytree(request.getfixturevalue(family), tmp_path / "encoder")
+    transformers.AutoConfig.from_pretrained(folder, hidden_act=activation).save_pretrained(folder)
+    nlp = make_pipeline(pair_encoder(folder, adapter_rank=4, mask_token=False), steps=5)
+    model, doc, cpu = nlp.get_pipe(NAME).model, nlp(TEXT), torch.device("cpu")
+    reader, pairs = model.network.encoder, doc._.discourse_relations
+    [batch] = model.encoder.batches([Query(doc, pairs)], cpu, False)
+    assert len(batch.inputs.owners) == (1 if activation == "gelu" else len(pairs))
+    together = reader(batch.inputs)
+    reader.weights_changed()
+    for row, index in enumerate(batch.indices):
+        [alone] = model.encoder.batches([Query(doc, [pairs[index]])], cpu, False)
+        expected = reader(alone.inputs).tokens[0]
+        assert torch.allclose(together.tokens[row, : len(expected)], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("optimizer", [make_optimizer, lambda: Adam(0.01, use_averages=False)])
@@ -54,6 +65,15 @@ def test_an_outlier_costs_other_tokens_and_features_nothing():
     assert (result - expected).abs().mean() < 0.02 * (expected - expected.mean(dim=1, keepdim=True)).std()
     inputs[1, 7] *= 1000
     assert torch.equal(layer(inputs)[0], result[0])
+
+
+@needs_int8
+@pytest.mark.parametrize("size", [1e-10, 1.0, 1e4])
+def test_rows_of_any_size_keep_their_precision(size):
+    torch.manual_seed(0)
+    weight, inputs = torch.randn(32, 50), size * torch.randn(50, 1).T
+    result = Int8Linear(weight, None, torch.zeros(50), torch.ones(50))(inputs)
+    assert torch.dist(result / size, inputs @ weight.T / size) < 0.03 * (result / size).norm()
 
 
 @needs_int8

@@ -11,7 +11,9 @@ from .adapters import replace_modules
 from .dropout import CheapAttentionDropout, CheapDropout
 from .frozen import Precision, freeze, quicken
 from .interfaces import Encoded
+from .memory import keep_freed_memory
 from .pooling import mean_of_rows, take
+from .unpadded import UnpaddedBert
 
 
 @dataclass
@@ -32,7 +34,8 @@ class VectorInput(TokenInput):
 class TransformerInput(TokenInput):
     """Rows are counted through the transformer's flattened output."""
 
-    features: dict[str, Tensor]  # the transformer's keyword arguments
+    features: dict[str, Tensor]  # the transformer's keyword arguments; with positions if passes share rows
+    owners: Tensor  # the shape of its input: which pass of its row each piece is in, or 0 for padding
     anchors: Tensor  # (pairs,): the row of the global vector
 
 
@@ -41,11 +44,11 @@ class PairReader(nn.Module):
 
     width: int
 
-    def freeze(self, precision: Precision) -> None:
-        """Get ready to predict."""
+    def prepare(self, precision: Precision) -> None:
+        """Get ready to train or to predict, whichever is its mode."""
 
-    def thaw(self, precision: Precision) -> None:
-        """Get ready to train, and forget what `freeze` prepared."""
+    def weights_changed(self) -> None:
+        """Forget what was prepared for predicting."""
 
 
 class TransformerEncoder(PairReader):
@@ -63,28 +66,38 @@ class TransformerEncoder(PairReader):
         self.means = nn.Linear(2 * width, width) if add_means else None
         # In dicts, so that torch does not save them.
         self._frozen: dict[Precision, nn.Module] = {}
-        self._thawed: dict[Precision, nn.Module] = {}
+        self._quickened: dict[Precision, nn.Module] = {}
 
-    def freeze(self, precision: Precision) -> None:
-        if precision not in self._frozen:
+    def prepare(self, precision: Precision) -> None:
+        keep_freed_memory()
+        if self.training:
+            self.weights_changed()
+            if precision not in self._quickened:
+                self._quickened = {precision: quicken(self.pretrained, precision, self.probe)}
+        elif precision not in self._frozen:
             self._frozen = {precision: freeze(self.pretrained, precision, self.probe)}
 
-    def thaw(self, precision: Precision) -> None:
+    def weights_changed(self) -> None:
         self._frozen = {}
-        if precision not in self._thawed:
-            self._thawed = {precision: quicken(self.pretrained, precision, self.probe)}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_frozen": {}, "_thawed": {}}
+        return {**self.__dict__, "_frozen": {}, "_quickened": {}}
 
     def forward(self, inputs: TransformerInput) -> Encoded:
-        transformer = next(iter((self._thawed if self.training else self._frozen).values()), self.pretrained)
-        with CheapAttentionDropout() if self.training else nullcontext():
-            rows = transformer(**inputs.features).last_hidden_state.flatten(end_dim=1)
+        rows = self._read(inputs.owners, inputs.features)
         summary = take(rows, inputs.anchors)
         if self.means is not None:
             summary = summary + self.means(_argument_means(rows, inputs))
         return Encoded(summary, rows, inputs.positions, inputs.arg1_mask, inputs.arg2_mask)
+
+    def _read(self, owners: Tensor, features: dict[str, Tensor]) -> Tensor:
+        prepared = self._quickened if self.training else self._frozen
+        transformer = next(iter(prepared.values()), self.pretrained)
+        if isinstance(transformer, UnpaddedBert):
+            return transformer(owners, features)
+        mask = owners[:, None, :, None] == owners[:, None, None, :] if "position_ids" in features else owners
+        with CheapAttentionDropout() if self.training else nullcontext():
+            return transformer(**features, attention_mask=mask).last_hidden_state.flatten(end_dim=1)
 
 
 class VectorEncoder(PairReader):

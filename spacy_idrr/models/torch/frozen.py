@@ -9,8 +9,28 @@ from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, replace_modules
 from .int8 import Int8Linear, TrainableInt8Linear, has_int8
+from .unpadded import UnpaddedBert
 
 Precision = Literal["float32", "int8"]
+
+
+class _FixedLinear(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.weight, self.bias = weight, bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear(inputs, self.weight, self.bias)
+
+
+def is_plain_bert(transformer: Any) -> bool:
+    """Whether its layers are known, and it takes position numbers and a square mask for passes in one row."""
+    config = transformer.config
+    return (
+        config.model_type in ("bert", "roberta", "xlm-roberta")
+        and (config._attn_implementation, config.hidden_act) == ("sdpa", "gelu")
+        and not config.is_decoder
+    )
 
 
 @torch.no_grad()
@@ -22,15 +42,17 @@ def freeze(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.Mo
     frozen = _share(transformer).eval()
     statistics = _measure_inputs(frozen, probe) if _uses_int8(transformer, precision) else {}
 
-    def convert(linear: Any) -> nn.Module:
-        weight = linear.merged_weight() if isinstance(linear, AdaptedLinear) else linear.weight
-        if linear in statistics:
-            return Int8Linear(weight, linear.bias, *statistics[linear])
-        merged = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
-        merged.weight, merged.bias = nn.Parameter(weight, requires_grad=False), linear.bias
-        return merged
+    def convert(*linears: Any) -> nn.Module:
+        weight = _join([_merged_weight(each) for each in linears])
+        bias = None if linears[0].bias is None else _join([each.bias for each in linears])
+        if linears[0] in statistics:
+            return Int8Linear(weight, bias, *statistics[linears[0]])
+        return _FixedLinear(weight, bias)
 
-    replace_modules(frozen, nn.Linear, convert)
+    if is_plain_bert(transformer) and _is_on_cpu(transformer):
+        return UnpaddedBert(frozen, convert)
+    if statistics:
+        replace_modules(frozen, nn.Linear, convert)
     replace_modules(frozen, AdaptedLinear, convert)
     return frozen
 
@@ -47,6 +69,18 @@ def quicken(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.M
     return quick.train()
 
 
+def _merged_weight(linear: Any) -> Tensor:
+    return linear.merged_weight() if isinstance(linear, AdaptedLinear) else linear.weight
+
+
+def _join(tensors: list[Tensor]) -> Tensor:
+    return tensors[0] if len(tensors) == 1 else torch.cat(tensors)
+
+
+def _is_on_cpu(transformer: nn.Module) -> bool:
+    return next(transformer.parameters()).device.type == "cpu"
+
+
 def _share(transformer: nn.Module) -> nn.Module:
     shared = {id(tensor): tensor for tensor in (*transformer.parameters(), *transformer.buffers())}
     return copy.deepcopy(transformer, shared)
@@ -55,7 +89,7 @@ def _share(transformer: nn.Module) -> nn.Module:
 def _uses_int8(transformer: nn.Module, precision: Precision) -> bool:
     if precision != "int8":
         return False
-    if next(transformer.parameters()).device.type == "cpu" and has_int8():
+    if _is_on_cpu(transformer) and has_int8():
         return True
     warnings.warn("int8 needs a CPU and a build of torch with oneDNN, so it is not used.", stacklevel=1)
     return False

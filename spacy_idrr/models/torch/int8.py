@@ -5,10 +5,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 # Without VNNI, a CPU adds products in 16 bits, which weights of 7 bits cannot overflow.
 _WEIGHT_RANGE = 63
-_INPUT_RANGE = 255
+# A rounded row ends with these bytes, which hold its step and its lowest value.
+_TRAILER = 8
+# Rounding adds 1e-8 to a row's range, which would distort rows as small as gradients are.
+_MAGNIFICATION = 2.0**20
 
 
 class Int8Linear(nn.Module):
@@ -21,26 +25,26 @@ class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, mean: Tensor, spread: Tensor) -> None:
         super().__init__()
         smoothing = (spread.clamp(min=spread.median()).clamp(min=1e-4) / _column_sizes(weight)).sqrt()
-        self.gain, self.shift = 1 / smoothing, -mean / smoothing
+        self.gain = _MAGNIFICATION / smoothing
+        self.shift = -mean * self.gain
         smoothed = weight * smoothing
-        self.scales = smoothed.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_RANGE
-        levels = smoothed.div_(self.scales[:, None]).round_()
-        self.packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
-        self.zeros = torch.zeros(len(weight), dtype=torch.int64)
-        # What a token's lowest value adds to each output, and the bias.
-        self.offsets = torch.stack(
-            [levels.sum(dim=1) * self.scales, weight @ mean + (0 if bias is None else bias)]
-        )
+        scales = smoothed.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_RANGE
+        levels = smoothed.div_(scales[:, None]).round_()
+        self.packed = torch.ops.onednn.qlinear_prepack(pad(levels.to(torch.int8), (0, _TRAILER)), None)
+        self.scales, self.zeros = scales / _MAGNIFICATION, torch.zeros(len(weight), dtype=torch.int64)
+        self.sums = levels.sum(dim=1) * self.scales
+        self.bias = weight @ mean + (0 if bias is None else bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = (inputs.flatten(end_dim=-2) * self.gain).add_(self.shift)
-        low = rows.amin(dim=1, keepdim=True)
-        step = (rows.amax(dim=1, keepdim=True) - low).clamp_(min=1e-12) / _INPUT_RANGE
-        levels = rows.sub_(low - step / 2).mul_(1 / step).to(torch.uint8)
+        rows = torch.addcmul(self.shift, inputs.flatten(end_dim=-2), self.gain)
+        # Made for embedding tables, this finds each row's range and rounds it in one pass.
+        levels = torch.ops.quantized.embedding_bag_byte_prepack(rows.contiguous())
+        trailers = levels[:, -_TRAILER:].flatten().clone().view(torch.float32)
+        step, low = trailers.view(-1, 2, 1).transpose(0, 1).contiguous()
         outputs = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        outputs.mul_(step).addmm_(torch.cat([low, torch.ones_like(low)], dim=1), self.offsets)
+        torch.addcmul(self.bias, outputs, step, out=outputs).addcmul_(low, self.sums)
         return outputs.unflatten(0, inputs.shape[:-1])
 
 

@@ -32,9 +32,8 @@ class KindHead(nn.Module):
         hidden = self.summary(self.dropout(encoded.summary)) + self.shape(shape)
         return self.output(nn.functional.gelu(hidden + self.edges(self.dropout(edges.flatten(start_dim=1)))))
 
-    def loss(self, encoded: Encoded, marked: Tensor, kinds: Tensor, fits: Tensor) -> Tensor:
+    def loss(self, logits: Tensor, kinds: Tensor, fits: Tensor) -> Tensor:
         """Summed over pairs. Either target may be `IGNORED`."""
-        logits = self(encoded, marked)
         total = cross_entropy(logits[:, :-1], kinds, ignore_index=IGNORED, reduction="sum")
         judged = (fits != IGNORED).float()
         return self.weight * (

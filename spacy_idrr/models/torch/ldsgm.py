@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from .cloze import Cloze
 from .crf import LevelCRF
+from .dropout import CheapDropout
 from .interfaces import IGNORED, Encoded, Head, HeadOutput, LabelGraph, cross_entropy
-from .pooling import masked_softmax, weighted_sum
+from .pooling import masked_softmax, take, weighted_sum, weighted_sum_of_rows
 
 Decoder = Literal["gru", "ensemble", "softmax", "crf"]
 
@@ -43,26 +44,24 @@ class LabelAttention(nn.Module):
         super().__init__()
         self.bilinear = nn.Linear(label_width, token_width, bias=False)
 
-    def forward(self, tokens: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-        """(pairs, positions) weights."""
-        return masked_softmax((tokens @ self.bilinear(labels).T).amax(dim=-1), mask)
+    def forward(self, encoded: Encoded, labels: Tensor) -> Tensor:
+        """(pairs, positions) weights. A token is scored once, however many pairs hold it."""
+        scores = (encoded.vectors @ self.bilinear(labels).T).amax(dim=-1, keepdim=True)
+        return masked_softmax(take(scores, encoded.positions).squeeze(-1), encoded.mask)
 
 
 @dataclass
 class DecoderInput:
-    summary: Tensor
-    tokens: Tensor
-    mask: Tensor
+    encoded: Encoded
     labels: list[Tensor]  # per level, the label embeddings
     contexts: list[Tensor]  # per level; empty without label attention
 
     def detach(self) -> "DecoderInput":
-        return replace(
-            self,
-            summary=self.summary.detach(),
-            tokens=self.tokens.detach(),
-            labels=[labels.detach() for labels in self.labels],
-            contexts=[context.detach() for context in self.contexts],
+        summary, vectors = self.encoded.summary.detach(), self.encoded.vectors.detach()
+        return DecoderInput(
+            replace(self.encoded, summary=summary, vectors=vectors),
+            [labels.detach() for labels in self.labels],
+            [context.detach() for context in self.contexts],
         )
 
 
@@ -89,16 +88,17 @@ class SequenceDecoder(nn.Module):
 
     def forward(self, inputs: DecoderInput) -> list[Tensor]:
         """Logits per level, top level first whichever way it decodes."""
-        state = inputs.summary.new_zeros(len(inputs.summary), self.cell.hidden_size)
-        previous = inputs.summary.new_zeros(len(inputs.summary), self.previous_width)
+        encoded, summary = inputs.encoded, inputs.encoded.summary
+        state = summary.new_zeros(len(summary), self.cell.hidden_size)
+        previous = summary.new_zeros(len(summary), self.previous_width)
         logits = {}
         for level in self.order:
             if self.query is None:
                 context = inputs.contexts[level]
             else:
-                scores = torch.einsum("ptw,pw->pt", inputs.tokens, self.query(state))
-                context = weighted_sum(inputs.tokens, masked_softmax(scores, inputs.mask))
-            state = self.cell(torch.cat([inputs.summary, context, previous], dim=-1), state)
+                scores = torch.einsum("ptw,pw->pt", encoded.tokens, self.query(state))
+                context = weighted_sum(encoded.tokens, masked_softmax(scores, encoded.mask))
+            state = self.cell(torch.cat([summary, context, previous], dim=-1), state)
             logits[level] = self.outputs[level](state)
             if self.previous_width:
                 previous = logits[level].softmax(dim=-1) @ inputs.labels[level]
@@ -114,7 +114,7 @@ class ParallelDecoder(nn.Module):
 
     def forward(self, inputs: DecoderInput) -> list[Tensor]:
         levels = zip(self.outputs, inputs.contexts, strict=True)
-        return [output(torch.cat([inputs.summary, context], dim=-1)) for output, context in levels]
+        return [output(torch.cat([inputs.encoded.summary, context], dim=-1)) for output, context in levels]
 
 
 def mutual_divergence(own: list[Tensor], other: list[Tensor], targets: Tensor) -> Tensor:
@@ -150,7 +150,7 @@ class LDSGM(Head):
         super().__init__()
         self.mutual_learning = mutual_learning
         self.is_ensemble = decoder == "ensemble"
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = CheapDropout(dropout)
         self.labels = LabelEmbeddings(graph, label_width, gcn_depth)
         self.attention = nn.ModuleList(
             LabelAttention(width, label_width) for _ in graph.sizes if label_attention
@@ -176,10 +176,13 @@ class LDSGM(Head):
 
     def attend(self, encoded: Encoded) -> tuple[DecoderInput, list[Tensor]]:
         """The label-attentive part of the encoder: the decoders' input, and the attention of each level."""
-        tokens, mask, labels = self.dropout(encoded.tokens), encoded.mask, self.labels()
-        weights = [attention(tokens, mask, labels[level]) for level, attention in enumerate(self.attention)]
-        contexts = [weighted_sum(tokens, level_weights) for level_weights in weights]
-        return DecoderInput(self.dropout(encoded.summary), tokens, mask, labels, contexts), weights
+        labels = self.labels()
+        dropped = replace(
+            encoded, summary=self.dropout(encoded.summary), vectors=self.dropout(encoded.vectors)
+        )
+        weights = [attention(dropped, labels[level]) for level, attention in enumerate(self.attention)]
+        contexts = [weighted_sum_of_rows(dropped.vectors, dropped.positions, each) for each in weights]
+        return DecoderInput(dropped, labels, contexts), weights
 
     def decode(self, encoded: Encoded, inputs: DecoderInput) -> list[Tensor]:
         logits = self.decoder(inputs)

@@ -37,3 +37,8 @@ def mean_of_rows(rows: Tensor, positions: Tensor, mask: Tensor) -> Tensor:
     """`masked_mean` of what `take` would give, without the memory for that."""
     lengths = mask.sum(dim=1)
     return torch.nn.functional.embedding_bag(positions[mask], rows, lengths.cumsum(dim=0) - lengths)
+
+
+def weighted_sum_of_rows(rows: Tensor, positions: Tensor, weights: Tensor) -> Tensor:
+    """Likewise for `weighted_sum`."""
+    return torch.nn.functional.embedding_bag(positions, rows, mode="sum", per_sample_weights=weights)

@@ -1,0 +1,60 @@
+"""What a network is trained towards: gold labels, and perhaps a teacher's predictions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy
+import torch
+from torch import Tensor
+
+from .network import Network
+from .torch import distillation
+from .torch.interfaces import IGNORED, Encoded
+
+
+@dataclass
+class Predictions:
+    log_probs: list[numpy.ndarray]  # per level, (pairs, labels)
+    choice: numpy.ndarray  # (pairs, levels): the head's free choice
+    kind_logits: numpy.ndarray | None = None  # as `KindHead` gives them
+
+    def take(self, rows: list[int]) -> "Predictions":
+        kind_logits = None if self.kind_logits is None else self.kind_logits[rows]
+        return Predictions([level[rows] for level in self.log_probs], self.choice[rows], kind_logits)
+
+
+@dataclass
+class Targets:
+    """One row a pair. A pair may teach its senses, its kind, or both."""
+
+    senses: numpy.ndarray  # (pairs, levels)
+    kinds: numpy.ndarray  # (pairs, 2): the kind or one past the last, and whether the arguments fit
+    teacher: Predictions | None = None
+
+    def take(self, rows: list[int]) -> "Targets":
+        return Targets(self.senses[rows], self.kinds[rows], self.teacher and self.teacher.take(rows))
+
+
+def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Targets) -> Iterator[Tensor]:
+    """Each is summed over the pairs of one batch."""
+
+    def tensor(array: numpy.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(marked.device)
+
+    is_gold, teacher = (targets.senses != IGNORED).any(axis=1), targets.teacher
+    if rows := numpy.flatnonzero(is_gold).tolist():
+        yield network.head.loss(encoded.select(rows), tensor(targets.senses[rows]))
+    weights = torch.ones_like(marked)
+    if network.kind_head is not None:
+        logits = network.kind_head(encoded, marked)
+        if (targets.kinds != IGNORED).any():
+            yield network.kind_head.loss(logits, *tensor(targets.kinds).T)
+        if teacher is not None and teacher.kind_logits is not None:
+            theirs, proposed = tensor(teacher.kind_logits), tensor(~is_gold)
+            yield distillation.kind_loss(logits[proposed], theirs[proposed])
+            # A candidate teaches its senses as far as the teacher takes it for a relation.
+            weights = torch.where(proposed, distillation.existence(theirs), 1.0)
+    if teacher is not None:
+        yield distillation.sense_loss(
+            network.head(encoded).logits, list(map(tensor, teacher.log_probs)), weights
+        )

@@ -1,0 +1,50 @@
+"""BERT's and RoBERTa's layers, for predicting on a CPU from passes that lie end to end."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+# Makes one layer whose outputs are those of all the given ones, side by side.
+Convert = Callable[..., nn.Module]
+
+
+class UnpaddedBert(nn.Module):
+    """Gives the transformer's own results. Each pass attends alone, so nothing is spent on masked pieces."""
+
+    def __init__(self, transformer: Any, convert: Convert) -> None:
+        super().__init__()
+        self.embeddings = transformer.embeddings
+        heads = transformer.config.num_attention_heads
+        self.layers = nn.ModuleList(_Layer(layer, heads, convert) for layer in transformer.encoder.layer)
+
+    def forward(self, owners: Tensor, features: dict[str, Tensor]) -> Tensor:
+        """(pieces, width), row after row. `owners` numbers the passes of each row."""
+        lengths = [size for row in owners for size in row.unique_consecutive(return_counts=True)[1].tolist()]
+        states = self.embeddings(**features).flatten(end_dim=1)
+        for layer in self.layers:
+            states = layer(states, lengths)
+        return states
+
+
+class _Layer(nn.Module):
+    def __init__(self, layer: Any, heads: int, convert: Convert) -> None:
+        super().__init__()
+        self.heads = heads
+        attention = layer.attention.self
+        self.project = convert(attention.query, attention.key, attention.value)
+        self.mix, self.mix_norm = convert(layer.attention.output.dense), layer.attention.output.LayerNorm
+        self.widen = convert(layer.intermediate.dense)
+        self.narrow, self.narrow_norm = convert(layer.output.dense), layer.output.LayerNorm
+
+    def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
+        states = self.mix_norm(self.mix(self._attend(states, lengths)).add_(states))
+        return self.narrow_norm(self.narrow(torch.ops.aten.gelu_(self.widen(states))).add_(states))
+
+    def _attend(self, states: Tensor, lengths: list[int]) -> Tensor:
+        # (query, key and value; one batch; heads; pieces; a head's width)
+        projected = self.project(states).view(1, len(states), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        attended = [scaled_dot_product_attention(*each) for each in projected.split(lengths, dim=3)]
+        return torch.cat([each[0].transpose(0, 1) for each in attended]).flatten(start_dim=1)
