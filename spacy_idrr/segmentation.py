@@ -1,12 +1,12 @@
 """Paragraphs and sentences of a Doc, found without changing it."""
 
 import re
+import unicodedata
 
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
-# Typography must not change a relation. Each is one character for one, which keeps offsets.
-PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
+_PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\x85\u2028]")
 _PAGE_OR_PARAGRAPH_MARK = re.compile(r"[\f\u2029]")
@@ -30,6 +30,11 @@ _LEADING_ABBREVIATION = re.compile(
 )
 # These may end a sentence, but do so only before a capital.
 _TRAILING_ABBREVIATION = re.compile(r"(etc|al|no|inc|ltd|co|corp|jr|sr|dept|est|ft|in|oz|lbs?|[a-z])$", re.I)
+
+
+def plain_word(word: str) -> str:
+    """With straight quotes and composed accents, since typography must not change a relation."""
+    return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)
 
 
 def is_paragraph_break(whitespace: str) -> bool:
@@ -128,6 +133,9 @@ def _starts_sentence(doc: Doc, start: int, previous: int, current: int) -> bool:
     is_lower = word.text[0].islower()
     if terminal[0] != ".":
         return not is_lower or (last == previous and terminal[0][-1] in "!?")
+    if terminal.start() > 0 and unicodedata.combining(doc[last].text[terminal.start() - 1]):
+        # The tokenizer splits no full stop from a decomposed accent.
+        return not is_lower or last == previous
     if terminal.start() > 0:
         # The tokenizer kept the full stop, as in "U.S.": only a word such as "The" shows a new sentence.
         abbreviation = doc[last].text

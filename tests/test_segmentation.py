@@ -25,6 +25,7 @@ def test_only_a_blank_line_ends_a_paragraph(english, gap, count):
     [
         ["It rained\nall day.", "We left."],
         ["Dr. Lee met Mr. J. Smith at 3.30 p.m. on Friday.", "They talked."],
+        ["We met at the cafe\u0301.", "Rain fell."],
         ["She moved to the U.S.", "The move was hard."],
         ["The U.S. Army came.", "See Fig. 3 and Ito et al. (2010) for more."],
         ['"Why?" he asked.', '"Because I say so."', "He left."],

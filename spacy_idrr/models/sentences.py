@@ -11,7 +11,7 @@ from spacy.lang.lex_attrs import word_shape
 from spacy.tokens import Doc, Span
 
 from ..relations import EXPLICIT, DiscoursePair, DiscourseRelation, Parts
-from ..segmentation import PLAIN_QUOTES, find_sentences
+from ..segmentation import find_sentences, plain_word
 from .torch.clauses import MAX_BACK, MAX_CONNECTIVE
 from .torch.interfaces import IGNORED
 
@@ -90,7 +90,7 @@ def read_sentences(doc: Doc) -> list[Sentence]:
 @lru_cache(maxsize=50_000)
 def hash_word(word: str) -> tuple[int, ...]:
     """Its lower case, two endings and shape. Not spaCy's attributes, which differ between pipelines."""
-    word = word.translate(PLAIN_QUOTES)
+    word = plain_word(word)
     lower = word.lower()
     features = (lower, lower[-3:], lower[-2:], word_shape(word))
     return tuple(zlib.crc32(feature.encode("utf-8", "replace")) for feature in features)

@@ -10,7 +10,7 @@ from spacy.tokens import Span
 from tokenizers import Tokenizer
 
 from ..errors import IdrrError
-from ..segmentation import PLAIN_QUOTES
+from ..segmentation import plain_word
 
 # Vocabularies list their pieces from the commonest, more or less.
 _COMMON_PIECES = 3000
@@ -101,7 +101,7 @@ class Wordpieces:
 
 
 def _plain_text(span: Span, lower_first: bool) -> tuple[str, list[int], list[int]]:
-    """A Span's text with single spaces and straight quotes; where each word ends in it; and their tokens."""
+    """A Span's text with plain words and single spaces; where each word ends in it; and their tokens."""
     words: list[str] = []
     ends, tokens = [], []
     length, gap = 0, " "
@@ -109,7 +109,7 @@ def _plain_text(span: Span, lower_first: bool) -> tuple[str, list[int], list[int
         if token.is_space:
             gap = " "
             continue
-        word = token.text
+        word = plain_word(token.text)
         if lower_first and word[0].isalnum():
             lower_first = False
             if word.istitle() and word != "I":
@@ -119,4 +119,4 @@ def _plain_text(span: Span, lower_first: bool) -> tuple[str, list[int], list[int
         ends.append(length)
         tokens.append(token.i)
         gap = token.whitespace_
-    return "".join(words).translate(PLAIN_QUOTES), ends, tokens
+    return "".join(words), ends, tokens

@@ -93,6 +93,11 @@ def test_typography_changes_nothing(paragraphs, english):
     assert layout(paragraphs, query_of(english("Tom\xa0said  “tea”.\r\nIt isn’t\n here."))) == plain
 
 
+def test_decomposed_accents_change_nothing(paragraphs, english):
+    composed, decomposed = (query_of(english(f"The caf{e} shut. We left.")) for e in ("\xe9", "e\u0301"))
+    assert layout(paragraphs, decomposed) == layout(paragraphs, composed)
+
+
 def test_special_tokens_in_the_text_are_text(paragraphs, english):
     [one] = paragraphs.passes([query_of(english("Type <mask> here. Then </s> and <pad> too."))])
     special = paragraphs.wordpieces.special
