@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
-from spacy.attrs import SENT_START
+import numpy
+from spacy.attrs import IS_ALPHA, IS_SPACE, SENT_START
 from spacy.tokens import Doc, Span
 
 _PLAIN_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
@@ -44,48 +46,42 @@ def is_paragraph_break(whitespace: str) -> bool:
 
 def find_paragraphs(doc: Doc) -> list[Span]:
     """The paragraphs of a Doc, without the whitespace around them."""
-    paragraphs = []
-    start, end, gap = None, 0, ""
-    for token in doc:
-        if token.is_space:
-            gap += token.text
-            continue
-        if start is None:
-            start = token.i
-        elif gap and is_paragraph_break(gap):
-            paragraphs.append(doc[start:end])
-            start = token.i
-        end, gap = token.i + 1, ""
-    if start is not None:
-        paragraphs.append(doc[start:end])
-    return paragraphs
+    return [doc[words[0] : words[-1] + 1] for words in _words_by_paragraph(doc)]
 
 
 def find_sentences(doc: Doc) -> list[list[Span]]:
     """The sentences of each paragraph. Boundaries that the Doc has are kept, and rules decide the rest."""
-    marks = doc.to_array(SENT_START).astype("int64").tolist()
-    return [part for paragraph in find_paragraphs(doc) for part in _split_paragraph(paragraph, marks)]
+    marks, is_alpha = doc.to_array([SENT_START, IS_ALPHA]).astype("int64").T.tolist()
+    return [part for words in _words_by_paragraph(doc) for part in _split(doc, words, marks, is_alpha)]
 
 
-def _split_paragraph(paragraph: Span, marks: list[int]) -> list[list[Span]]:
-    """A heading that no blank line sets off is a paragraph of its own too."""
-    doc = paragraph.doc
-    words = [token.i for token in paragraph if not token.is_space]
+def _words_by_paragraph(doc: Doc) -> list[list[int]]:
+    paragraphs: list[list[int]] = []
+    previous = -1
+    for word in numpy.flatnonzero(doc.to_array(IS_SPACE) == 0).tolist():
+        gap = doc[previous + 1 : word] if word > previous + 1 else ()
+        if not paragraphs or (gap and is_paragraph_break("".join(token.text for token in gap))):
+            paragraphs.append([])
+        paragraphs[-1].append(word)
+        previous = word
+    return paragraphs
+
+
+def _split(doc: Doc, words: list[int], marks: list[int], is_alpha: list[int]) -> list[list[Span]]:
+    """One paragraph's sentences. A heading that no blank line sets off is a paragraph of its own too."""
     paragraphs: list[list[Span]] = [[]]
-    first = 0
-    for position in range(1, len(words)):
-        previous, current = words[position - 1], words[position]
+    start = words[0]
+    for previous, current in pairwise(words):
         # A parser often starts the sentence at the whitespace before its first word.
-        marked = 1 in marks[previous + 1 : current + 1]
-        if not marked and marks[current]:
+        marked, has_gap = 1 in marks[previous + 1 : current + 1], current > previous + 1
+        if not marked and (marks[current] or (is_alpha[previous] and not has_gap)):
             continue
-        sentence = (doc, words[first], previous, current)
-        is_heading = current > previous + 1 and _is_heading(*sentence)
-        if marked or is_heading or _starts_sentence(*sentence):
-            paragraphs[-1].append(doc[words[first] : previous + 1])
+        is_heading = has_gap and _is_heading(doc, start, previous, current)
+        if marked or is_heading or _starts_sentence(doc, start, previous, current):
+            paragraphs[-1].append(doc[start : previous + 1])
             paragraphs += [[]] if is_heading else []
-            first = position
-    paragraphs[-1].append(doc[words[first] : paragraph.end])
+            start = current
+    paragraphs[-1].append(doc[start : words[-1] + 1])
     return paragraphs
 
 

@@ -60,7 +60,7 @@ def test_an_outlier_costs_other_tokens_and_features_nothing():
     torch.manual_seed(0)
     weight, bias, inputs = torch.randn(32, 64), torch.randn(32), torch.randn(2, 50, 64)
     inputs[..., 3] += 200
-    layer = Int8Linear(weight, bias, inputs[0].mean(dim=0), inputs[0].std(dim=0))
+    layer = Int8Linear(weight, bias, (inputs[0].mean(dim=0), inputs[0].std(dim=0)))
     expected, result = inputs @ weight.T + bias, layer(inputs)
     assert (result - expected).abs().mean() < 0.02 * (expected - expected.mean(dim=1, keepdim=True)).std()
     inputs[1, 7] *= 1000
@@ -72,7 +72,7 @@ def test_an_outlier_costs_other_tokens_and_features_nothing():
 def test_rows_of_any_size_keep_their_precision(size):
     torch.manual_seed(0)
     weight, inputs = torch.randn(32, 50), size * torch.randn(50, 1).T
-    result = Int8Linear(weight, None, torch.zeros(50), torch.ones(50))(inputs)
+    result = Int8Linear(weight, None, (torch.zeros(50), torch.ones(50)))(inputs)
     assert torch.dist(result / size, inputs @ weight.T / size) < 0.03 * (result / size).norm()
 
 

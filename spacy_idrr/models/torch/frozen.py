@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, replace_modules
-from .int8 import Int8Linear, TrainableInt8Linear, has_int8
+from .int8 import Int8Linear, Statistics, TrainableInt8Linear, has_int8
 from .unpadded import UnpaddedBert
 
 Precision = Literal["float32", "int8"]
@@ -46,7 +46,7 @@ def freeze(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.Mo
         weight = _join([_merged_weight(each) for each in linears])
         bias = None if linears[0].bias is None else _join([each.bias for each in linears])
         if linears[0] in statistics:
-            return Int8Linear(weight, bias, *statistics[linears[0]])
+            return Int8Linear(weight, bias, statistics[linears[0]])
         return _FixedLinear(weight, bias)
 
     if is_plain_bert(transformer) and _is_on_cpu(transformer):
@@ -65,7 +65,7 @@ def quicken(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.M
     quick = _share(transformer).eval()
     for linear, statistics in _measure_inputs(quick, probe).items():
         if isinstance(linear, AdaptedLinear):
-            linear.product = TrainableInt8Linear(linear.weight, linear.bias, *statistics)
+            linear.product = TrainableInt8Linear(linear.weight, linear.bias, statistics)
     return quick.train()
 
 
@@ -95,13 +95,14 @@ def _uses_int8(transformer: nn.Module, precision: Precision) -> bool:
     return False
 
 
-def _measure_inputs(transformer: nn.Module, probe: Tensor) -> dict[nn.Module, tuple[Tensor, Tensor]]:
-    """The mean and the spread of each linear layer's inputs."""
-    statistics = {}
+def _measure_inputs(transformer: nn.Module, probe: Tensor) -> dict[nn.Module, Statistics | None]:
+    """For each linear layer. One that narrows reads sparse activations, which smoothing only harms."""
+    statistics: dict[nn.Module, Statistics | None] = {}
 
-    def measure(module: nn.Module, inputs: tuple) -> None:
+    def measure(module: Any, inputs: tuple) -> None:
         rows = inputs[0].flatten(end_dim=-2)
-        statistics[module] = rows.mean(dim=0), rows.std(dim=0, correction=0)
+        narrows = len(module.weight) < rows.shape[1]
+        statistics[module] = None if narrows else (rows.mean(dim=0), rows.std(dim=0, correction=0))
 
     linears = [module for module in transformer.modules() if type(module) in (nn.Linear, AdaptedLinear)]
     hooks = [linear.register_forward_pre_hook(measure) for linear in linears]

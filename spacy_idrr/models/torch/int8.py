@@ -14,29 +14,38 @@ _TRAILER = 8
 # Rounding adds 1e-8 to a row's range, which would distort rows as small as gradients are.
 _MAGNIFICATION = 2.0**20
 
+# The mean and the spread of each feature of a layer's inputs.
+Statistics = tuple[Tensor, Tensor]
+
 
 class Int8Linear(nn.Module):
     """Each token gets a scale of its own, so that one with outliers costs the others no precision.
 
-    A few input features are always far larger than the rest. Centring them, and moving half of their spread
-    into the weights (SmoothQuant; Xiao et al., 2023), changes no product but leaves less to round away.
+    A few input features are always far larger than the rest. Given their `statistics`, it centres them and
+    moves half of their spread into the weights (SmoothQuant; Xiao et al., 2023). That changes no product, but
+    leaves less to round away.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, mean: Tensor, spread: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, statistics: Statistics | None) -> None:
         super().__init__()
-        smoothing = (spread.clamp(min=spread.median()).clamp(min=1e-4) / _column_sizes(weight)).sqrt()
-        self.gain = _MAGNIFICATION / smoothing
-        self.shift = -mean * self.gain
-        smoothed = weight * smoothing
-        scales = smoothed.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_RANGE
-        levels = smoothed.div_(scales[:, None]).round_()
+        self.bias = torch.zeros(len(weight)) if bias is None else bias.detach()
+        self.smoothing = None
+        if statistics is not None:
+            mean, spread = statistics
+            gain = (_column_sizes(weight) / spread.clamp(min=spread.median()).clamp(min=1e-4)).sqrt()
+            gain *= _MAGNIFICATION
+            self.smoothing = gain, -mean * gain
+            self.bias, weight = self.bias + weight @ mean, weight / gain
+        self.scales = weight.abs().amax(dim=1).clamp(min=1e-20) / _WEIGHT_RANGE
+        levels = (weight / self.scales[:, None]).round_()
         self.packed = torch.ops.onednn.qlinear_prepack(pad(levels.to(torch.int8), (0, _TRAILER)), None)
-        self.scales, self.zeros = scales / _MAGNIFICATION, torch.zeros(len(weight), dtype=torch.int64)
-        self.sums = levels.sum(dim=1) * self.scales
-        self.bias = weight @ mean + (0 if bias is None else bias)
+        self.zeros, self.sums = torch.zeros(len(weight), dtype=torch.int64), levels.sum(dim=1) * self.scales
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = torch.addcmul(self.shift, inputs.flatten(end_dim=-2), self.gain)
+        rows = inputs.flatten(end_dim=-2)
+        if self.smoothing is not None:
+            gain, shift = self.smoothing
+            rows = torch.addcmul(shift, rows, gain)
         # Made for embedding tables, this finds each row's range and rounds it in one pass.
         levels = torch.ops.quantized.embedding_bag_byte_prepack(rows.contiguous())
         trailers = levels[:, -_TRAILER:].flatten().clone().view(torch.float32)
@@ -51,10 +60,12 @@ class Int8Linear(nn.Module):
 class TrainableInt8Linear(nn.Module):
     """Frozen weights that pass gradients back to their inputs, in 8-bit integers too."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, mean: Tensor, spread: Tensor) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, statistics: Statistics | None) -> None:
         super().__init__()
-        self.ahead = Int8Linear(weight, bias, mean, spread)
-        self.back = Int8Linear(weight.T.contiguous(), None, torch.zeros(len(weight)), torch.ones(len(weight)))
+        self.ahead = Int8Linear(weight, bias, statistics)
+        self.back = Int8Linear(
+            weight.T.contiguous(), None, (torch.zeros(len(weight)), torch.ones(len(weight)))
+        )
 
     def forward(self, inputs: Tensor) -> Tensor:
         return _Product.apply(inputs, self)
@@ -80,7 +91,7 @@ def has_int8() -> bool:
     """Whether this build of torch has oneDNN's kernels, and they work on this CPU."""
     weight = torch.eye(16)
     try:
-        result = Int8Linear(weight, None, torch.zeros(16), torch.ones(16))(weight)
+        result = Int8Linear(weight, None, None)(weight)
     except (AttributeError, NotImplementedError, RuntimeError):
         return False
     return torch.allclose(result, weight, atol=0.02)
