@@ -52,9 +52,10 @@ def build_paragraph_encoder_v1(
     max_length: int = 384,
     adapter_rank: int = 0,
     batch_tokens: int = 2048,
+    light_top: bool = False,
 ) -> Encoder:
     """One transformer pass a window of a paragraph, out of which all its pairs are read."""
-    return ParagraphEncoder(name, mask_token, max_length, adapter_rank, batch_tokens)
+    return ParagraphEncoder(name, mask_token, max_length, adapter_rank, batch_tokens, light_top)
 
 
 def build_tok2vec_encoder_v1(

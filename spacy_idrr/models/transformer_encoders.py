@@ -32,6 +32,7 @@ class PretrainedEncoder(Encoder):
     max_length: int
     adapter_rank: int
     batch_tokens: int
+    light_top: bool = False
     wordpieces: Wordpieces = field(init=False, repr=False, compare=False)
     config_json: bytes = field(init=False, repr=False, compare=False)
 
@@ -73,7 +74,11 @@ class PretrainedEncoder(Encoder):
             add_adapters(transformer, self.adapter_rank, _ADAPTER_SCALE)
         probe = torch.tensor(self.wordpieces.sample(min(self.max_length, _PROBE_LENGTH)))
         return TransformerEncoder(
-            transformer, transformer.config.hidden_size, probe, add_means=self.uses_candidates
+            transformer,
+            transformer.config.hidden_size,
+            probe,
+            add_means=self.uses_candidates,
+            light_top=self.light_top,
         )
 
     def batches(self, queries: Sequence[Query], device: torch.device, is_train: bool) -> Iterator[Batch]:

@@ -17,6 +17,7 @@ from toys import (
     make_optimizer,
     make_pipeline,
     pair_encoder,
+    paragraph_encoder,
 )
 
 from spacy_idrr.models.encoder import Query
@@ -42,6 +43,19 @@ def test_it_gives_what_transformers_gives_for_each_pair_alone(request, tmp_path,
         [alone] = model.encoder.batches([Query(doc, [pairs[index]])], cpu, False)
         expected = reader(alone.inputs).tokens[0]
         assert torch.allclose(together.tokens[row, : len(expected)], expected, atol=1e-4)
+
+
+def test_a_light_top_reads_tokens_from_the_layer_before(roberta):
+    nlp = make_pipeline(paragraph_encoder(roberta, light_top=True))
+    model, doc = nlp.get_pipe(NAME).model, nlp(TEXT)
+    reader, pairs = model.network.encoder, list(doc._.discourse_relations)
+    [batch] = model.encoder.batches([Query(doc, pairs * 2, pairs)], torch.device("cpu"), False)
+    quick = reader(batch.inputs)
+    reader.weights_changed()
+    layers = reader.pretrained(**batch.inputs.features, output_hidden_states=True).hidden_states
+    assert torch.allclose(quick.vectors, layers[-2][0], atol=1e-5)
+    assert torch.allclose(quick.vectors, reader(batch.inputs).vectors, atol=1e-5)
+    assert torch.allclose(quick.summary, reader(batch.inputs).summary, atol=1e-5)
 
 
 @pytest.mark.parametrize("optimizer", [make_optimizer, lambda: Adam(0.01, use_averages=False)])

@@ -54,15 +54,19 @@ class PairReader(nn.Module):
 class TransformerEncoder(PairReader):
     """With `add_means`, the global vector also holds a projection of both arguments' means.
 
-    That tells apart pairs that share one pass and one anchor.
+    That tells apart pairs that share one pass and one anchor. With `light_top`, token vectors come from the
+    layer before the last, so that the last need only compute the global ones.
     """
 
-    def __init__(self, transformer: nn.Module, width: int, probe: Tensor, *, add_means: bool) -> None:
+    def __init__(
+        self, transformer: nn.Module, width: int, probe: Tensor, *, add_means: bool, light_top: bool
+    ) -> None:
         super().__init__()
         replace_modules(transformer, nn.Dropout, lambda dropout: CheapDropout(dropout.p))
         self.pretrained = transformer
         self.probe = probe
         self.width = width
+        self.light_top = light_top
         self.means = nn.Linear(2 * width, width) if add_means else None
         # In dicts, so that torch does not save them.
         self._frozen: dict[Precision, nn.Module] = {}
@@ -84,20 +88,24 @@ class TransformerEncoder(PairReader):
         return {**self.__dict__, "_frozen": {}, "_quickened": {}}
 
     def forward(self, inputs: TransformerInput) -> Encoded:
-        rows = self._read(inputs.owners, inputs.features)
-        summary = take(rows, inputs.anchors)
+        rows, summary = self._read(inputs)
         if self.means is not None:
             summary = summary + self.means(_argument_means(rows, inputs))
         return Encoded(summary, rows, inputs.positions, inputs.arg1_mask, inputs.arg2_mask)
 
-    def _read(self, owners: Tensor, features: dict[str, Tensor]) -> Tensor:
+    def _read(self, inputs: TransformerInput) -> tuple[Tensor, Tensor]:
+        owners, features = inputs.owners, inputs.features
         prepared = self._quickened if self.training else self._frozen
         transformer = next(iter(prepared.values()), self.pretrained)
         if isinstance(transformer, UnpaddedBert):
-            return transformer(owners, features)
+            return transformer(owners, features, inputs.anchors, self.light_top)
         mask = owners[:, None, :, None] == owners[:, None, None, :] if "position_ids" in features else owners
         with CheapAttentionDropout() if self.training else nullcontext():
-            return transformer(**features, attention_mask=mask).last_hidden_state.flatten(end_dim=1)
+            output = transformer(**features, attention_mask=mask, output_hidden_states=self.light_top)
+        top = output.last_hidden_state.flatten(end_dim=1)
+        return output.hidden_states[-2].flatten(end_dim=1) if self.light_top else top, take(
+            top, inputs.anchors
+        )
 
 
 class VectorEncoder(PairReader):

@@ -20,13 +20,19 @@ class UnpaddedBert(nn.Module):
         heads = transformer.config.num_attention_heads
         self.layers = nn.ModuleList(_Layer(layer, heads, convert) for layer in transformer.encoder.layer)
 
-    def forward(self, owners: Tensor, features: dict[str, Tensor]) -> Tensor:
-        """(pieces, width), row after row. `owners` numbers the passes of each row."""
+    def forward(
+        self, owners: Tensor, features: dict[str, Tensor], anchors: Tensor, light_top: bool
+    ) -> tuple[Tensor, Tensor]:
+        """The vectors of all pieces, row after row, and of the `anchors`. `owners` numbers a row's passes."""
         lengths = [size for row in owners for size in row.unique_consecutive(return_counts=True)[1].tolist()]
         states = self.embeddings(**features).flatten(end_dim=1)
-        for layer in self.layers:
+        for layer in self.layers[:-1]:
             states = layer(states, lengths)
-        return states
+        if light_top:
+            distinct, places = anchors.unique(return_inverse=True)
+            return states, self.layers[-1](states, lengths, distinct)[places]
+        states = self.layers[-1](states, lengths)
+        return states, states[anchors]
 
 
 class _Layer(nn.Module):
@@ -39,8 +45,8 @@ class _Layer(nn.Module):
         self.widen = convert(layer.intermediate.dense)
         self.narrow, self.narrow_norm = convert(layer.output.dense), layer.output.LayerNorm
 
-    def forward(self, states: Tensor, lengths: list[int]) -> Tensor:
-        states = self.mix_norm(self.mix(self._attend(states, lengths)).add_(states))
+    def forward(self, states: Tensor, lengths: list[int], wanted: Tensor | slice = slice(None)) -> Tensor:
+        states = self.mix_norm(self.mix(self._attend(states, lengths)[wanted]).add_(states[wanted]))
         return self.narrow_norm(self.narrow(torch.ops.aten.gelu_(self.widen(states))).add_(states))
 
     def _attend(self, states: Tensor, lengths: list[int]) -> Tensor:
