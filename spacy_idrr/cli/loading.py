@@ -23,7 +23,7 @@ class PrecisionChoice(StrEnum):
 
 MODEL = typer.Option(DEFAULT_WEIGHTS, "--model", "-m", help=MODEL_HELP)
 BASE_ENCODER = typer.Option(None, metavar="FOLDER", help="The weights' encoder, in place of the download.")
-PRECISION = typer.Option(None, help="int8 is about twice as fast on a CPU.", show_default=False)
+PRECISION = typer.Option(None, help="int8 is faster on a CPU, and nearly as accurate.", show_default=False)
 KINDS = typer.Option([], "--kind", "-k", help="Keep only this kind, such as Implicit. Repeat it for several.")
 THRESHOLD = typer.Option(None, min=0, max=1, help="Keep only relations with at least this confidence.")
 GPU_ID = typer.Option(-1, "--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")
