@@ -21,7 +21,7 @@ from toys import (
 )
 
 from spacy_idrr.models.encoder import Query
-from spacy_idrr.models.torch import frozen
+from spacy_idrr.models.torch import fixed_linear, frozen
 from spacy_idrr.models.torch.int8 import Int8Linear, has_int8
 
 needs_int8 = pytest.mark.skipif(not has_int8(), reason="this build of torch has no int8 kernels")
@@ -56,6 +56,15 @@ def test_a_light_top_reads_tokens_from_the_layer_before(roberta):
     assert torch.allclose(quick.vectors, layers[-2][0], atol=1e-5)
     assert torch.allclose(quick.vectors, reader(batch.inputs).vectors, atol=1e-5)
     assert torch.allclose(quick.summary, reader(batch.inputs).summary, atol=1e-5)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
+def test_both_float32_kernels_give_the_same_scores(roberta, monkeypatch):
+    component, scores = make_pipeline(pair_encoder(roberta)).get_pipe(NAME), []
+    for choice in (False, True):
+        monkeypatch.setattr(fixed_linear, "_prefers_onednn", lambda choice=choice: choice)
+        scores.append(flat_scores(component.classify(TEXT_PAIRS)))
+    assert scores[0] == pytest.approx(scores[1], abs=1e-5)
 
 
 @pytest.mark.parametrize("optimizer", [make_optimizer, lambda: Adam(0.01, use_averages=False)])

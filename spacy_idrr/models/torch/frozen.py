@@ -8,19 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, replace_modules
+from .fixed_linear import FixedLinear
 from .int8 import Int8Linear, Statistics, TrainableInt8Linear, has_int8
 from .unpadded import UnpaddedBert
 
 Precision = Literal["float32", "int8"]
-
-
-class _FixedLinear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        super().__init__()
-        self.weight, self.bias = weight, bias
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear(inputs, self.weight, self.bias)
 
 
 def is_plain_bert(transformer: Any) -> bool:
@@ -47,7 +39,7 @@ def freeze(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.Mo
         bias = None if linears[0].bias is None else _join([each.bias for each in linears])
         if linears[0] in statistics:
             return Int8Linear(weight, bias, statistics[linears[0]])
-        return _FixedLinear(weight, bias)
+        return FixedLinear(weight, bias)
 
     if is_plain_bert(transformer) and _is_on_cpu(transformer):
         return UnpaddedBert(frozen, convert)

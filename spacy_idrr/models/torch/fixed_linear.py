@@ -1,0 +1,35 @@
+"""A float32 linear layer for predicting."""
+
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+
+class FixedLinear(nn.Module):
+    """Multiplies with oneDNN where it can: on AMD's CPUs, torch's usual MKL reaches half of that speed."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self.weight, self.bias = weight, bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.device.type == "cpu" and _prefers_onednn():
+            return _onednn_linear(inputs, self.weight, self.bias)
+        return nn.functional.linear(inputs, self.weight, self.bias)
+
+
+def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+
+
+@cache
+def _prefers_onednn() -> bool:
+    """The gain comes from AVX-512. The kernel is private to torch, so it is tried first."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
+    weight = torch.arange(12.0).view(3, 4)
+    try:
+        return torch.equal(_onednn_linear(torch.eye(4), weight, None), weight.T)
+    except (AttributeError, NotImplementedError, RuntimeError):
+        return False
