@@ -141,11 +141,11 @@ class Hierarchy:
         return matrix
 
     def best_paths(self, log_probs: Sequence[numpy.ndarray], connective: bool | None = None) -> numpy.ndarray:
-        """For (pairs, labels) scores at each level, the (pairs, levels) indices of the likeliest paths.
+        """For (pairs, labels) scores at each level, the (pairs, levels) indices of the chosen paths.
 
-        The top two levels are chosen together, and then each further one under those. A sum over all levels
-        would count against a sense that many subtypes or connectives share. `connective` asks for paths
-        that insert one, or with False for the senses alone.
+        From the top down, each level takes its likeliest label under those above. A sum over levels would
+        count against a sense that many finer labels share. `connective` asks for paths that insert one, or
+        with False for the senses alone.
         """
         paths = self._path_indices
         if connective is not None and CONNECTIVE_LEVEL in self.levels[1:]:
@@ -155,14 +155,10 @@ class Hierarchy:
                 paths = paths[(paths != MISSING).any(axis=1)]
             elif (inserts := (paths[:, column] != MISSING).any(axis=1)).any():
                 paths = paths[inserts]
-        present = paths != MISSING
-        scores = [each[:, paths[:, level]] * present[:, level] for level, each in enumerate(log_probs)]
-        # The mean, since a sum would favour paths that stop early.
-        counts = present[:, :2].sum(axis=1)
-        top = numpy.where(counts > 0, sum(scores[:2]) / counts.clip(1), -numpy.inf)
-        best = numpy.ones(top.shape, dtype=bool)
-        for stage in (top, *scores[2:]):
-            stage = numpy.where(best, stage, -numpy.inf)
+        best = numpy.ones((len(log_probs[0]), len(paths)), dtype=bool)
+        for scores, labels in zip(log_probs, paths.T, strict=True):
+            # A path lacks a level only where no other can go on.
+            stage = numpy.where(best & (labels != MISSING), scores[:, labels], -numpy.inf)
             best &= stage == stage.max(axis=1, keepdims=True)
         return paths[best.argmax(axis=1)]
 

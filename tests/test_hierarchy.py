@@ -41,11 +41,14 @@ def test_adjacency_is_many_to_many():
     assert (Hierarchy.from_paths(PATHS).adjacency() == expected).all()
 
 
-def test_the_best_path_may_leave_the_top_label():
+def test_each_level_is_chosen_under_the_one_above():
     hierarchy = Hierarchy.from_paths(PATHS)
     scores = [[[0.5, 0.4, 0.1], [0.05, 0.05, 0.9]], [[0.1, 0.9], [0.5, 0.5]], [[0.8, 0.2], [0.5, 0.5]]]
     best = hierarchy.best_paths([numpy.log(level) for level in scores])
-    assert [hierarchy.decode(row) for row in best] == [PATHS[3], {"class": "C"}]
+    assert [hierarchy.decode(row) for row in best] == [
+        {"class": "A", "type": "A.x", "connective": "so"},
+        {"class": "C"},
+    ]
 
 
 def test_a_sense_loses_nothing_by_having_many_connectives():
