@@ -103,7 +103,7 @@ commands:
     outputs: ["training/extractor/model-best"]
 
   - name: fit-teacher
-    help: "Train a large classifier of kinds and senses on that extractor's candidates"
+    help: "Train a first classifier of kinds and senses on that extractor's candidates"
     script:
       - >-
         python -m spacy train configs/teacher.cfg --output training/teacher
@@ -115,7 +115,7 @@ commands:
     outputs: ["training/weights/teacher"]
 
   - name: fit-parser
-    help: "Distil that teacher into a classifier of the usual size"
+    help: "Train a second classifier on the gold labels and that teacher's predictions"
     script:
       - >-
         python -m spacy train configs/parser.cfg --output training/parser
