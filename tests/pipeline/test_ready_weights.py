@@ -75,7 +75,10 @@ def test_another_language_is_told_what_to_do():
 
 def test_the_number_of_a_list_item_is_no_argument(nlp):
     doc = nlp("Follow these steps:\n\n1. Stop the server.\n2. Back up the data folder and the config file.")
-    assert [arg1 for _, _, arg1, _ in found(doc)] == ["1. Stop the server."]
+    [pairs] = nlp.get_pipe(NAME).find_pairs([doc])
+    arguments = {argument.text for pair in pairs for argument in pair}
+    assert "1. Stop the server." in arguments
+    assert not arguments & {"1", "1.", "2", "2."}
 
 
 def test_the_listing_shows_a_connective_in_its_place(command):
