@@ -30,7 +30,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 workflows:
   train: [fetch-gum, convert-gdtb, fit]
   all: [fetch-gum, convert-gdtb, fit, evaluate, package]
-  weights: [fetch-gum, convert-gdtb, fit-extractor, fit-teacher, fit-parser, export-parser]
+  weights: [fetch-gum, convert-gdtb, fit-extractor, fit-parser, export-parser]
   fast-weights: [fetch-gum, convert-gdtb, fit-fast, export-fast]
   pdtb2-ldsgm: [convert-pdtb2, pdtb2-ldsgm-tables]
   pdtb2-sgcn: [convert-pdtb2, pdtb2-sgcn-tables]
@@ -102,27 +102,15 @@ commands:
     deps: ["configs/extractor.cfg", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
     outputs: ["training/extractor/model-best"]
 
-  - name: fit-teacher
-    help: "Train a first classifier of kinds and senses on that extractor's candidates"
-    script:
-      - >-
-        python -m spacy train configs/teacher.cfg --output training/teacher
-        --paths.train corpus/gdtb/train.spacy --paths.dev corpus/gdtb/dev.spacy
-        --paths.extractor training/extractor/model-best
-        --paths.checkpoints training/teacher/checkpoints --gpu-id ${vars.gpu_id} ${vars.overrides}
-      - "python -m spacy_idrr export training/teacher/model-best training/weights/teacher"
-    deps: ["configs/teacher.cfg", "training/extractor/model-best", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
-    outputs: ["training/weights/teacher"]
-
   - name: fit-parser
-    help: "Train a second classifier on the gold labels and that teacher's predictions"
+    help: "Train the classifier of kinds and senses on that extractor's candidates"
     script:
       - >-
         python -m spacy train configs/parser.cfg --output training/parser
         --paths.train corpus/gdtb/train.spacy --paths.dev corpus/gdtb/dev.spacy
-        --paths.teacher training/weights/teacher
+        --paths.extractor training/extractor/model-best
         --paths.checkpoints training/parser/checkpoints --gpu-id ${vars.gpu_id} ${vars.overrides}
-    deps: ["configs/parser.cfg", "training/weights/teacher", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
+    deps: ["configs/parser.cfg", "training/extractor/model-best", "corpus/gdtb/train.spacy", "corpus/gdtb/dev.spacy"]
     outputs: ["training/parser/model-best"]
 
   - name: export-parser

@@ -25,7 +25,7 @@ _SMALL_TABLES = [(3001, 24), (1009, 16), (211, 16)]
 _FIXED_WIDTH = 96
 _BATCH_WORDS = 6144
 # How many clearly different readings of one site are proposed.
-_READINGS = 3
+_READINGS = 5
 # A confidence of 1 marks the pairs that a generator gave.
 _SUREST = 0.9999
 

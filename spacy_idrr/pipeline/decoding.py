@@ -14,8 +14,8 @@ Decoding = Literal["path", "independent"]
 
 # About all that float32 holds. More digits would only swell what is stored.
 _DIGITS = 7
-# Where no threshold is set, for senses found without a connective. Below it they cost more than they bring.
-_LEAST_CONFIDENCE = 0.2
+# Where no threshold is set, for what is found without a connective. It gives the best F1 on GDTB dev.
+_LEAST_CONFIDENCE = 0.1
 
 
 class Decoder:
@@ -62,7 +62,7 @@ class Decoder:
             for choice in select_relations(pairs, logits, self.kinds) if pairs else ():
                 pair = pairs[choice.row]
                 relation = self._relation(pair, choice, first)
-                is_guess = pair.confidence is not None and relation.labels and not pair.connective_parts
+                is_guess = pair.confidence is not None and not pair.connective_parts
                 usual = _LEAST_CONFIDENCE if is_guess else 0.0
                 if _reaches(relation, usual if threshold is None else threshold):
                     found[-1].append(relation)

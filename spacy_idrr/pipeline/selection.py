@@ -1,18 +1,19 @@
 """Which of a Doc's pairs are relations, and of which kind."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy
 
-from ..alignment import MIN_OVERLAP, overlap, site_of
+from ..alignment import MIN_OVERLAP, overlap
 from ..kinds import Kinds
 from ..relations import DiscoursePair
+from .readings import best_readings
 
 # How many pairs to either side, in text order, can be other readings of the same relation.
 _REACH = 12
 # How likely a relation must be. The model doubts those without a connective more than it should.
-_LEAST_MARKED, _LEAST_UNMARKED = 0.5, 0.3
+_LEAST_MARKED, _LEAST_UNMARKED = 0.5, 0.1
 
 
 @dataclass
@@ -35,12 +36,7 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     must_fit = ~marked & numpy.array([pair.confidence != 1 for pair in pairs], dtype=bool)
     strengths = (probabilities.sum(axis=1) * numpy.where(must_fit, fits, 1)).tolist()
 
-    readings: dict[Hashable, list[int]] = {}
-    for row, pair in enumerate(pairs):
-        readings.setdefault(row if pair.confidence in (None, 1) else site_of(pair), []).append(row)
-    # The classifier judges arguments better than the extractor does, so it has two votes.
-    votes = fits**2 * [pair.confidence or 1 for pair in pairs]
-    best = [max(rows, key=votes.__getitem__) for rows in readings.values()]
+    best = best_readings(pairs, probabilities.sum(axis=1).tolist(), logits[:, -1].tolist())
     kept = {row for row in best if pairs[row].confidence is None}
     for row in sorted(best, key=lambda row: -strengths[row]):
         nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)

@@ -21,6 +21,7 @@ from toys import NAME, as_example, flat_scores
 
 from spacy_idrr import DiscoursePair, DiscourseRelation, IdrrError
 from spacy_idrr.kinds import Kinds
+from spacy_idrr.pipeline.readings import best_readings
 from spacy_idrr.pipeline.selection import select_relations
 from spacy_idrr.pipeline.targets import kind_targets
 
@@ -131,6 +132,21 @@ def test_selection(english):
     )
     assert [(each.row, each.kind) for each in choices] == [(1, "Explicit"), (3, "Implicit")]
     assert choices[0].probability == pytest.approx(1 / (1 + numpy.exp(-4)) / (1 + numpy.exp(1)))
+
+
+def test_the_least_text_that_will_do_is_the_best_reading(english):
+    doc = english("Tom got up and Ann went out to rest and to eat")
+    whole, near, far = (
+        DiscoursePair(arg1, doc[7:9], confidence=0.5) for arg1 in (doc[:7], doc[3:7], doc[:3])
+    )
+    long = DiscoursePair(doc[3:7], doc[7:], confidence=0.5)
+    inner = DiscoursePair(doc[:3], doc[4:7], doc[3:4], confidence=0.5)
+    assert best_readings([long, near], [1, 1], [0.5, 0]) == [1]
+    assert best_readings([long, near], [1, 1], [2, 0]) == [0]
+    assert best_readings([far, near], [1, 1], [0.5, 0]) == [1]
+    # The first Arg1 loses only if the relation inside it is real.
+    assert best_readings([whole, near, inner], [1, 1, 1], [0.1, 0, 0]) == [1, 2]
+    assert best_readings([whole, near, inner], [1, 1, 0], [0.1, 0, 0]) == [0, 2]
 
 
 def test_both_components_train_together(roberta):
