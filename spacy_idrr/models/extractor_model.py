@@ -25,7 +25,7 @@ _SMALL_TABLES = [(3001, 24), (1009, 16), (211, 16)]
 _FIXED_WIDTH = 96
 _BATCH_WORDS = 6144
 # How many clearly different readings of one site are proposed.
-_READINGS = 5
+_READINGS = 6
 # A confidence of 1 marks the pairs that a generator gave.
 _SUREST = 0.9999
 
@@ -151,7 +151,7 @@ def build_clause_extractor_v1(
     lstm_width: int = 112,
     depth: int = 2,
     dropout: float = 0.35,
-    threshold: float = 0.005,
+    threshold: float = 0.002,
 ) -> ExtractorModel:
     """A Bi-LSTM over hashed words, which proposes each site whose probability reaches `threshold`."""
     return ExtractorModel(

@@ -10,6 +10,7 @@ from torch import Tensor
 from .network import Network
 from .torch import distillation
 from .torch.interfaces import IGNORED, Encoded
+from .torch.kinds import existence
 
 
 @dataclass
@@ -17,10 +18,11 @@ class Predictions:
     log_probs: list[numpy.ndarray]  # per level, (pairs, labels)
     choice: numpy.ndarray  # (pairs, levels): the head's free choice
     kind_logits: numpy.ndarray | None = None  # as `KindHead` gives them
+    summaries: numpy.ndarray | None = None  # (pairs, width): the global vectors, for a student
 
     def take(self, rows: list[int]) -> "Predictions":
-        kind_logits = None if self.kind_logits is None else self.kind_logits[rows]
-        return Predictions([level[rows] for level in self.log_probs], self.choice[rows], kind_logits)
+        optional = (None if each is None else each[rows] for each in (self.kind_logits, self.summaries))
+        return Predictions([level[rows] for level in self.log_probs], self.choice[rows], *optional)
 
 
 @dataclass
@@ -53,8 +55,10 @@ def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Tar
             theirs, proposed = tensor(teacher.kind_logits), tensor(~is_gold)
             yield distillation.kind_loss(logits[proposed], theirs[proposed])
             # A candidate teaches its senses as far as the teacher takes it for a relation.
-            weights = torch.where(proposed, distillation.existence(theirs), 1.0)
+            weights = torch.where(proposed, existence(theirs), 1.0)
     if teacher is not None:
         yield distillation.sense_loss(
             network.head(encoded).logits, list(map(tensor, teacher.log_probs)), weights
         )
+        if teacher.summaries is not None and teacher.summaries.shape == encoded.summary.shape:
+            yield distillation.vector_loss(encoded.summary, tensor(teacher.summaries), weights)

@@ -18,6 +18,7 @@ from .losses import Predictions, Targets, find_losses
 from .network import KindHeadFactory, Network, NetworkShim
 from .torch.frozen import Precision
 from .torch.interfaces import IGNORED, Encoded, HeadFactory
+from .torch.kinds import existence
 
 
 @dataclass
@@ -106,22 +107,40 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
             self.network.encoder.weights_changed()
 
     @torch.no_grad()
-    def infer(self, inputs: Sequence[Query]) -> Predictions:
+    def infer(
+        self, inputs: Sequence[Query], *, least_existence: float = 0.0, as_teacher: bool = False
+    ) -> Predictions:
+        """A proposed pair gets no senses if it is less likely than `least_existence` to be a relation."""
         assert self.shim.hierarchy is not None
         sizes, device, kind_head = self.shim.hierarchy.sizes, self.shim.device, self.network.kind_head
         marked = _marked(inputs, device)
+        is_given = [pair.confidence is None for query in inputs for pair in query.pairs]
         log_probs = torch.zeros(len(marked), sum(sizes), device=device)
         choice = torch.zeros(len(marked), len(sizes), dtype=torch.int64, device=device)
         kinds = torch.zeros(len(marked), kind_head.output.out_features if kind_head else 0, device=device)
+        summaries = torch.zeros(len(marked), self.network.encoder.width if as_teacher else 0, device=device)
         for batch, encoded in self._read(inputs):
-            output = self.network.head(encoded)
-            log_probs[batch.indices] = torch.cat([each.log_softmax(dim=-1) for each in output.logits], dim=-1)
-            tops = torch.stack([logits.argmax(dim=-1) for logits in output.logits], dim=-1)
-            choice[batch.indices] = tops if output.choice is None else output.choice
+            rows = batch.indices
+            if as_teacher:
+                summaries[rows] = encoded.summary
             if kind_head is not None:
-                kinds[batch.indices] = kind_head(encoded, marked[batch.indices])
-        levels = numpy.split(_to_host(log_probs), numpy.cumsum(sizes)[:-1], axis=1)
-        return Predictions(levels, _to_host(choice), _to_host(kinds) if kind_head else None)
+                kinds[rows] = logits = kind_head(encoded, marked[rows])
+                if least_existence:
+                    is_likely = (existence(logits) >= least_existence).tolist()
+                    wanted = [place for place, row in enumerate(rows) if is_likely[place] or is_given[row]]
+                    if not wanted:
+                        continue
+                    rows, encoded = [rows[place] for place in wanted], encoded.select(wanted)
+            output = self.network.head(encoded)
+            log_probs[rows] = torch.cat([each.log_softmax(dim=-1) for each in output.logits], dim=-1)
+            tops = torch.stack([each.argmax(dim=-1) for each in output.logits], dim=-1)
+            choice[rows] = tops if output.choice is None else output.choice
+        return Predictions(
+            numpy.split(_to_host(log_probs), numpy.cumsum(sizes)[:-1], axis=1),
+            _to_host(choice),
+            _to_host(kinds) if kind_head else None,
+            _to_host(summaries) if as_teacher else None,
+        )
 
     @torch.no_grad()
     def inspect(self, query: Query, levels: Sequence[str]) -> Inspection:

@@ -7,22 +7,24 @@ from typing import Literal
 from ..hierarchy import MISSING
 from ..models.encoder import Query
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, parts_text
-from .selection import Choice, select_relations
+from .selection import LEAST_EXISTENCE, Choice, select_relations
 from .trained import Trained
 
 Decoding = Literal["path", "independent"]
 
 # About all that float32 holds. More digits would only swell what is stored.
 _DIGITS = 7
-# Where no threshold is set, for what is found without a connective. It gives the best F1 on GDTB dev.
-_LEAST_CONFIDENCE = 0.1
+# Where no threshold is set, for what is found without a connective. Less sure guesses lower the F1.
+_LEAST_CONFIDENCE = 0.2
 
 
 class Decoder:
-    """Runs the model on some queries, and reads its predictions."""
+    """Runs the model on some queries, and reads its predictions. `label` needs senses for `every_pair`."""
 
-    def __init__(self, queries: Sequence[Query], trained: Trained, decoding: Decoding) -> None:
-        predictions = trained.model.predict(queries)
+    def __init__(
+        self, queries: Sequence[Query], trained: Trained, decoding: Decoding, *, every_pair: bool
+    ) -> None:
+        predictions = trained.model.infer(queries, least_existence=0.0 if every_pair else LEAST_EXISTENCE)
         firsts = accumulate((len(query.pairs) for query in queries), initial=0)
         #: Each query's pairs, after the row at which they begin.
         self.pairs = list(zip(firsts, (query.pairs for query in queries), strict=False))

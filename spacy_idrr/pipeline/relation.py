@@ -173,7 +173,7 @@ class RelationClassifier(DiscoursePipe):
         for doc in docs:
             pairs = [] if GOLD_PAIRS_ONLY in doc.user_data else next(found)
             queries.append(Query(doc, pairs, pairs))
-        relations = self._decode(queries).find(self.threshold)
+        relations = self._decode(queries, every_pair=False).find(self.threshold)
         return [[each for each in own if each.kind in (self.kinds or kinds)] for own in relations]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Sequence[DiscourseRelation]]) -> None:
@@ -288,10 +288,10 @@ class RelationClassifier(DiscoursePipe):
             for doc, own, found in zip(docs, pairs, candidates, strict=True)
         ]
 
-    def _decode(self, queries: Sequence[Query]) -> Decoder:
+    def _decode(self, queries: Sequence[Query], *, every_pair: bool = True) -> Decoder:
         trained = self.trained
         trained.model.precision = self.precision
-        return Decoder(queries, trained, self.decoding)
+        return Decoder(queries, trained, self.decoding, every_pair=every_pair)
 
     def _gold(self, eg: Example) -> list[DiscourseRelation]:
         return get_gold_relations(eg.reference, self.relations_key)

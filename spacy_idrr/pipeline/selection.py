@@ -12,8 +12,8 @@ from .readings import best_readings
 
 # How many pairs to either side, in text order, can be other readings of the same relation.
 _REACH = 12
-# How likely a relation must be. The model doubts those without a connective more than it should.
-_LEAST_MARKED, _LEAST_UNMARKED = 0.5, 0.1
+# How likely any relation must be, and one with a connective. The rest are then cut by their confidence.
+LEAST_EXISTENCE, _LEAST_MARKED = 0.1, 0.5
 
 
 @dataclass
@@ -40,7 +40,7 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     kept = {row for row in best if pairs[row].confidence is None}
     for row in sorted(best, key=lambda row: -strengths[row]):
         nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)
-        least = _LEAST_MARKED if marked[row] else _LEAST_UNMARKED
+        least = _LEAST_MARKED if marked[row] else LEAST_EXISTENCE
         if strengths[row] >= least and not any(_compete(pairs[row], other) for other in nearby):
             kept.add(row)
     tops, top_probabilities = probabilities.argmax(axis=1), probabilities.max(axis=1) * fits

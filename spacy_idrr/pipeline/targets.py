@@ -47,7 +47,7 @@ def make_lesson(
         queries.append(Query(eg.predicted, [pair for pair, _ in lessons], proposed))
         rows += [row for _, row in lessons]
     table = numpy.array(rows, dtype="int64").reshape(-1, len(no_senses) + 2)
-    teacher = None if trained.teacher is None else trained.teacher.predict(queries)
+    teacher = None if trained.teacher is None else trained.teacher.infer(queries, as_teacher=True)
     return queries, Targets(table[:, :-2], table[:, -2:], teacher)
 
 

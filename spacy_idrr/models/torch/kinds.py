@@ -39,3 +39,8 @@ class KindHead(nn.Module):
         return self.weight * (
             total + binary_cross_entropy_with_logits(logits[:, -1], fits * judged, judged, reduction="sum")
         )
+
+
+def existence(logits: Tensor) -> Tensor:
+    """From `KindHead`'s logits, how likely each pair's site is to hold a relation of any kind."""
+    return 1 - logits[:, :-1].softmax(dim=-1)[:, -1]
