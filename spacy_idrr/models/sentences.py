@@ -44,7 +44,7 @@ class Sentence:
         return bisect_left(self.tokens, parts[0].start), bisect_left(self.tokens, parts[-1].end)
 
     def make_pair(self, site: Site, confidence: float) -> DiscoursePair | None:
-        """Arg2 has a gap for the connective, and Arg1 for both. None if either is left with no word."""
+        """Arg2 has a gap for the connective, and Arg1 for both. None if any is left with no word."""
         connective = (site.start, site.start + site.length)
         if connective[1] > len(self.words) or site.back > (len(self.earlier) if site.length else 0):
             return None
@@ -53,9 +53,10 @@ class Sentence:
             arg1 = [self.earlier[site.back - 1]]
         else:
             arg1 = self._parts((site.arg1_start, site.arg1_end), [connective, site[2:4]])
-        if not arg1 or not arg2:
+        marker = self._parts(connective, [])
+        if not arg1 or not arg2 or (site.length and not marker):
             return None
-        return DiscoursePair(arg1, arg2, self._parts(connective, []), confidence=confidence)
+        return DiscoursePair(arg1, arg2, marker, confidence=confidence)
 
     def _parts(self, bounds: tuple[int, int], gaps: Sequence[tuple[int, ...]]) -> list[Span]:
         ranges, (start, end) = [], bounds

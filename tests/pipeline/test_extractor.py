@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from toy_parser import EXTRACTOR, TEXTS, fit, gold_doc, make_examples, roles
 
 from spacy_idrr import IdrrError
-from spacy_idrr.models.sentences import hash_word
+from spacy_idrr.models.sentences import Site, hash_word, read_sentences
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +90,9 @@ def test_pretrained_embeddings_stay_fixed_and_are_saved(roberta):
     assert torch.equal(before, after) and torch.equal(known, capital)
     assert known.any() and not unknown.any()
     assert copy(" ".join(TEXTS))._.discourse_pairs == nlp(" ".join(TEXTS))._.discourse_pairs
+
+
+def test_a_connective_without_a_letter_leaves_no_implicit_pair_behind(english):
+    [_, sentence] = read_sentences(english("It has a name. Its * name * never changes."))
+    assert sentence.make_pair(Site(3, 1, 0, 7, 0, 0, back=1), 0.5) is None
+    assert sentence.make_pair(Site(4, 1, 0, 7, 0, 0, back=1), 0.5).connective_span.text == "never"

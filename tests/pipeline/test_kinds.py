@@ -21,6 +21,8 @@ from toys import NAME, as_example, flat_scores
 
 from spacy_idrr import DiscoursePair, DiscourseRelation, IdrrError
 from spacy_idrr.kinds import Kinds
+from spacy_idrr.models.encoder import Query
+from spacy_idrr.models.torch.kinds import existence
 from spacy_idrr.pipeline.readings import best_readings
 from spacy_idrr.pipeline.selection import select_relations
 from spacy_idrr.pipeline.targets import kind_targets
@@ -179,3 +181,15 @@ def test_training_and_weights_on_a_gpu(parser, weights, roberta, tmp_path):
             assert {model.shim.device.type for model in (component.model, component.extractor)} == {"cuda"}
     finally:
         spacy.require_cpu()
+
+
+def test_only_unlikely_proposals_go_without_senses(parser):
+    component, doc = parser.get_pipe(NAME), parser.make_doc(" ".join(TEXTS))
+    [pairs] = component.find_pairs([doc])
+    queries = [Query(doc, [*pairs, DiscoursePair(doc[:1], doc[1:2])], pairs)]
+    whole, short = (component.model.infer(queries, least_existence=least) for least in (0, 0.5))
+    is_read = (existence(torch.from_numpy(whole.kind_logits)) >= 0.5).numpy()
+    assert 0 < is_read[:-1].sum() < len(pairs)
+    is_read[-1] = True
+    assert short.log_probs[0][is_read] == pytest.approx(whole.log_probs[0][is_read], abs=1e-5)
+    assert not short.log_probs[0][~is_read].any()

@@ -13,6 +13,7 @@ from toy_parser import TEXTS, make_examples, outline, parser_model, relations, s
 from toys import NAME, ROOT, flat_scores, records
 
 from spacy_idrr import IdrrError
+from spacy_idrr.models.encoder import Query
 
 TEXT = "\n\n".join(TEXTS)
 
@@ -163,6 +164,13 @@ def test_a_student_learns_unannotated_text_from_its_teacher(parser, weights, ber
     for _ in range(40):
         student.update(examples, sgd=optimizer)
     assert [outline(student(text)) for text in texts] == [outline(parser(text)) for text in texts]
+    docs = [eg.predicted for eg in examples]
+    found = parser.get_pipe(NAME).find_pairs(docs)
+    queries = [Query(doc, pairs, pairs) for doc, pairs in zip(docs, found, strict=True)]
+    ours, theirs = (
+        nlp.get_pipe(NAME).model.infer(queries, as_teacher=True).summaries for nlp in (student, parser)
+    )
+    assert ((ours - theirs) ** 2).sum() < 0.2 * (theirs**2).sum()
 
 
 def test_calibration_moves_confidence_towards_accuracy(parser, weights, command, tmp_path):
