@@ -9,7 +9,7 @@ from toys import NAME, ROOT, ready_pipeline
 from spacy_idrr import IdrrError
 from spacy_idrr.weights import find_weights, shipped_weights
 
-SETTINGS = [{}, {"precision": "int8"}]
+SETTINGS = [{}, {"precision": "int8"}, {"weights": "en_gdtb_fast", "precision": "int8"}]
 
 
 @pytest.fixture(scope="module", params=SETTINGS, ids=lambda config: "-".join(config.values()) or "default")
@@ -26,7 +26,9 @@ def test_they_are_small(name):
     assert sum(file.stat().st_size for file in find_weights(name).iterdir()) <= 25e6
 
 
-def test_a_reason_is_told_from_a_result(nlp):
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_the_default_weights_tell_a_reason_from_a_result(precision):
+    nlp = ready_pipeline(precision=precision)
     cause, effect = "A tree fell across the road.", "The road is closed."
     assert found(nlp(f"{effect} {cause}")) == [("Implicit", "Contingency.Cause.Reason", effect, cause)]
     assert found(nlp(f"{cause} {effect}")) == [("Implicit", "Contingency.Cause.Result", cause, effect)]

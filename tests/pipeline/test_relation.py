@@ -254,9 +254,11 @@ def test_both_gold_senses_are_learnt_and_a_level_may_be_missing():
             DiscourseRelation(*eg.y._.discourse_relations[0], label_paths=paths)
         ]
     spacy.util.fix_random_seed(0)
-    optimizer = nlp.initialize(lambda: examples, sgd=make_optimizer())
+    # At a constant rate it swings around the even split, by an amount that depends on the CPU's rounding.
+    optimizer = nlp.initialize(lambda: examples, sgd=make_optimizer(total_steps=100))
     for _ in range(100):
         nlp.update(examples, sgd=optimizer)
+        optimizer.step_schedules()
     double, partial = component.classify(TEXT_PAIRS[:2])
     assert [double.scores["class"][name] for name in ("Contingency", "Comparison")] == pytest.approx(
         [0.5] * 2, abs=0.1
