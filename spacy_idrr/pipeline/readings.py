@@ -11,7 +11,7 @@ from ..relations import DiscoursePair
 # Beside the extractor's log probability. They are rounded from a logistic regression on GDTB dev.
 _FIT, _LENGTH, _DISTANCE, _NESTED = 4.0, -4.0, -1.5, -1.0
 # Stored confidences are rounded, and may be 0.
-_LEAST_CONFIDENCE = 1e-4
+_ROUNDING = 1e-4
 
 
 def best_readings(
@@ -46,7 +46,7 @@ def best_readings(
             abs(arg2[0].start_char - arg1[-1].end_char), abs(arg1[0].start_char - arg2[-1].end_char)
         )
         return (
-            math.log((pair.confidence or 0.0) + _LEAST_CONFIDENCE)
+            math.log((pair.confidence or 0.0) + _ROUNDING)
             + _FIT * fit_logits[row]
             + _LENGTH * math.log(length)
             + _DISTANCE * math.log1p(distance)

@@ -34,9 +34,10 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     fits = 1 / (1 + numpy.exp(-logits[:, -1].astype("float64").clip(-50, 50)))
     # A connective, or two sentences, are worth reporting even where the arguments may reach further.
     must_fit = ~marked & numpy.array([pair.confidence != 1 for pair in pairs], dtype=bool)
-    strengths = (probabilities.sum(axis=1) * numpy.where(must_fit, fits, 1)).tolist()
+    existence = probabilities.sum(axis=1)
+    strengths = (existence * numpy.where(must_fit, fits, 1)).tolist()
 
-    best = best_readings(pairs, probabilities.sum(axis=1).tolist(), logits[:, -1].tolist())
+    best = best_readings(pairs, existence.tolist(), logits[:, -1].tolist())
     kept = {row for row in best if pairs[row].confidence is None}
     for row in sorted(best, key=lambda row: -strengths[row]):
         nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)
