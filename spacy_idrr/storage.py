@@ -23,6 +23,8 @@ RECORD_VERSION = 1
 GOLD_PAIRS_ONLY = "spacy_idrr.gold_pairs_only"
 # In that of a reference Doc from which a batcher has taken relations away.
 SOME_RELATIONS_ONLY = "spacy_idrr.some_relations_only"
+# In that of a reference Doc that a batcher has made up, and of which only a teacher can say anything.
+UNLABELLED = "spacy_idrr.unlabelled"
 
 _ROLES = ("arg1", "arg2", "connective")
 _FROZEN = "This list is rebuilt from the Doc each time. To change it, assign a new list to the extension."

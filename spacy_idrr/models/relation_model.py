@@ -87,9 +87,9 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         self.optimizer_state = {}
 
     def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
-        """Add the gradients of the loss, divided by the number of pairs with senses, and return that loss."""
+        """Add the gradients of the loss, divided by the pairs that teach senses, and return that loss."""
         network, device = self.network.train(), self.shim.device
-        has_senses = (targets.senses != IGNORED).any(axis=1)
+        has_senses = (targets.senses != IGNORED).any(axis=1) | (targets.teacher is not None)
         marked = _marked(queries, device)
         total = torch.zeros((), device=device)
         for batch in self.encoder.batches(queries, device, is_train=True):

@@ -140,8 +140,6 @@ class RelationClassifier(DiscoursePipe):
         setup = LabelSetup(gold, labels, levels, sense_levels, kinds, positive_label)
         docs = [eg.predicted for eg in examples[:10]] or [self.nlp.make_doc(PLACEHOLDER)]
         has_text = [doc.text.strip() for doc in docs] != [PLACEHOLDER]
-        if weights is not None and teacher is not None:
-            raise IdrrError(f"Give '{self.name}' either `weights` to start from or a `teacher`, not both.")
         if weights is not None:
             self._pending = weights
             self.load()
@@ -153,6 +151,8 @@ class RelationClassifier(DiscoursePipe):
                 raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds=" or ".join(found.names)))
         elif weights is not None:
             setup.adapt(self._trained)
+            if teacher is not None:
+                self._trained.learn_from(Trained.from_weights(teacher, self.nlp.lang, None))
         else:
             self._pending = None
             self._use(Trained(self.model, model_config=self._trained.model_config))
@@ -252,7 +252,7 @@ class RelationClassifier(DiscoursePipe):
             raise IdrrError(_NO_RELATIONS.format(name=self.name, kinds="Implicit"))
         trained, docs = self.trained, [eg.predicted for eg in examples]
         trained.calibration = Calibration()
-        needed = self.model.encoder.uses_candidates or self.model.shim.kinds is not None
+        needed = self.model.encoder.uses_candidates or self.model.shim.kinds or trained.teacher
         candidates = self.find_pairs(docs, is_train=True) if needed else [[] for _ in docs]
         for model in filter(None, (self.model, trained.teacher)):
             model.precision = self.precision

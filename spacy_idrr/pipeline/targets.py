@@ -14,7 +14,7 @@ from ..models.encoder import Query
 from ..models.losses import Targets
 from ..models.torch.interfaces import IGNORED
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, LabelPath
-from ..storage import SOME_RELATIONS_ONLY
+from ..storage import SOME_RELATIONS_ONLY, UNLABELLED
 from .trained import Trained
 
 
@@ -36,7 +36,14 @@ def make_lesson(
             if gold.kind in trained.kinds
             for senses in sense_targets(gold, hierarchy)
         ]
-        if kinds is not None and trained.learns_kinds:
+        if UNLABELLED in eg.reference.user_data:
+            if trained.teacher is None:
+                raise IdrrError(
+                    "The batcher's `variations` have no labels. Set them to 0, or name a `teacher` in the "
+                    "component's [initialize] block."
+                )
+            lessons += [(pair, no_senses + no_kind) for pair in proposed]
+        elif kinds is not None and trained.learns_kinds:
             if SOME_RELATIONS_ONLY in eg.reference.user_data:
                 raise IdrrError(
                     "This model learns which pairs are relations, so it must see all of a passage's "

@@ -32,6 +32,15 @@ class Trained:
     #: A model to imitate in training. It is not stored.
     teacher: RelationModel | None = None
 
+    def learn_from(self, teacher: "Trained") -> None:
+        ours, theirs = self.model.shim, teacher.model.shim
+        if ours.hierarchy != theirs.hierarchy or (ours.kinds and theirs.kinds and ours.kinds != theirs.kinds):
+            raise IdrrError(
+                "The `teacher` has other labels or kinds than the `weights` have for this data. Leave out "
+                "`weights`: a new student takes its teacher's."
+            )
+        self.teacher = teacher.model
+
     def pack(self) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The settings and files of a whole component."""
         return self._settings(), {

@@ -11,36 +11,54 @@ from ..errors import IdrrError
 from ..relations import EXPLICIT, DiscourseRelation, Parts, char_span
 from ..segmentation import find_sentences
 from ..storage import get_relations, set_pairs, set_relations
+from .variations import Variations
 
 _CLAUSE_PUNCTUATION = frozenset(".,;:!?-–—")
 
 
 def build_batch_by_passages_v1(
-    size: int = 600, length: int = 110, lone_pairs: float = 0.0, hidden_connectives: float = 0.0
+    size: int = 600,
+    length: int = 110,
+    lone_pairs: float = 0.0,
+    hidden_connectives: float = 0.0,
+    variations: int = 0,
 ) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
     """About `size` words a step, in shuffled passages of about `length` words, cut anew in each epoch.
 
     `lone_pairs` is the share of implicit relations that also come without context, as `classify` gets them.
     `hidden_connectives` is the share of explicit ones that come so, without their connective.
+    `variations` is how many altered copies of each passage come too, for a teacher to label.
     """
-    if size < 1 or length < 1 or not (0 <= lone_pairs <= 1 and 0 <= hidden_connectives <= 1):
-        raise IdrrError("The batcher's `size` and `length` must be at least 1, and its shares from 0 to 1.")
+    if min(size, length) < 1 or variations < 0 or not (0 <= lone_pairs <= 1 and 0 <= hidden_connectives <= 1):
+        raise IdrrError(
+            "The batcher's `size` and `length` must be at least 1, its `variations` at least 0, and its "
+            "shares from 0 to 1."
+        )
     return partial(
         batch_by_passages,
         size=size,
         length=length,
         lone_pairs=lone_pairs,
         hidden_connectives=hidden_connectives,
+        variations=variations,
     )
 
 
 def batch_by_passages(
-    examples: Iterable[Example], size: int, length: int, lone_pairs: float, hidden_connectives: float
+    examples: Iterable[Example],
+    size: int,
+    length: int,
+    lone_pairs: float,
+    hidden_connectives: float,
+    variations: int = 0,
 ) -> Iterator[list[Example]]:
     items: list[Example] = []
     for eg in examples:
-        relations = get_relations(eg.reference)
-        items += _passages(eg.predicted, relations, length)
+        doc, relations = eg.predicted, get_relations(eg.reference)
+        passages = list(_passages(doc, length))
+        items += [_passage(doc[each[0].start : each[-1].end], relations) for each in passages]
+        if variations:
+            items += map(Variations(doc, relations).make, passages * variations)
         for gold in relations:
             share = hidden_connectives if gold.kind == EXPLICIT else 0 if gold.is_marked else lone_pairs
             if gold.label_paths and random.random() < share:
@@ -58,13 +76,13 @@ def batch_by_passages(
         yield batch
 
 
-def _passages(doc: Doc, relations: Sequence[DiscourseRelation], length: int) -> Iterator[Example]:
+def _passages(doc: Doc, length: int) -> Iterator[list[Span]]:
     """The text alone decides the cuts, or they would give the annotation away. Passages share a sentence."""
     sentences = [sentence for paragraph in find_sentences(doc) for sentence in paragraph]
     first, wanted = 0, length * random.uniform(0.2, 1.5)
     for last, sentence in enumerate(sentences):
         if last == len(sentences) - 1 or (last > first and sentence.end - sentences[first].start >= wanted):
-            yield _passage(doc[sentences[first].start : sentence.end], relations)
+            yield sentences[first : last + 1]
             first, wanted = last, length * random.uniform(0.5, 1.5)
 
 

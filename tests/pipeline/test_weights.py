@@ -14,6 +14,8 @@ from toys import NAME, ROOT, flat_scores, records
 
 from spacy_idrr import IdrrError
 from spacy_idrr.models.encoder import Query
+from spacy_idrr.models.torch.interfaces import IGNORED
+from spacy_idrr.pipeline.targets import make_lesson
 
 TEXT = "\n\n".join(TEXTS)
 
@@ -171,6 +173,26 @@ def test_a_student_learns_unannotated_text_from_its_teacher(parser, weights, ber
         nlp.get_pipe(NAME).model.infer(queries, as_teacher=True).summaries for nlp in (student, parser)
     )
     assert ((ours - theirs) ** 2).sum() < 0.2 * (theirs**2).sum()
+
+
+def test_variations_are_for_a_teacher_to_label(weights, bert):
+    """Their lack of gold relations must not teach that they hold none."""
+    student = train_parser(bert, None, steps=0, weights=weights, teacher=weights)
+    batcher = spacy.registry.get("batchers", "spacy_idrr.batch_by_passages.v1")(variations=1)
+    batch = [eg for eg in next(batcher(make_examples(student))) if not relations(eg.reference)]
+    component = student.get_pipe(NAME)
+    found = component.find_pairs([eg.predicted for eg in batch])
+    _, targets = make_lesson(batch, [[]] * len(batch), found, component.trained)
+    assert len(targets.kinds) == len(targets.teacher.choice) == sum(map(len, found)) > 0
+    assert (targets.kinds == IGNORED).all()
+    assert student.update(batch)[NAME] > 0
+    with pytest.raises(IdrrError, match="`variations` have no labels"):
+        train_parser(bert, None, steps=0, weights=weights).update(batch)
+
+
+def test_a_teacher_must_have_the_labels_of_the_weights(weights, bert):
+    with pytest.raises(IdrrError, match="`teacher` has other labels"):
+        train_parser(bert, None, steps=0, weights=weights, teacher=weights, levels=["class"])
 
 
 def test_calibration_moves_confidence_towards_accuracy(parser, weights, command, tmp_path):

@@ -62,3 +62,32 @@ def test_a_connective_whose_arg1_is_cut_off_stays_a_connective(english):
     ]
     found = [r for each in epoch([as_example(english, doc)], length=1)[0] for r in relations(each.reference)]
     assert [(r.kind, r.connective, r.sense) for r in found] == [("Explicit", "However", None)]
+
+
+def variations(eg, count):
+    made = [each for batch in epoch([eg], variations=count) for each in batch]
+    return [each for each in made if not relations(each.reference)]
+
+
+def test_variations_hide_connectives_and_reorder_sentences(english):
+    doc = english("Tom sang.\n\nHowever, we left.")
+    doc._.discourse_relations = [
+        DiscourseRelation(doc[:3], doc[6:], doc[4:5], kind="Explicit", labels={"class": "Comparison"})
+    ]
+    made = variations(as_example(english, doc), 100)
+    assert len(made) == 100
+    assert {tuple(sentence.text for sentence in each.predicted.sents) for each in made} == {
+        ("Tom sang.", "However, we left."),
+        ("Tom sang.", "We left."),
+        ("However, we left.", "Tom sang."),
+        ("We left.", "Tom sang."),
+    }
+
+
+def test_variations_replace_long_words_by_others_that_end_alike(english):
+    made = variations(as_example(english, english("Alfred walked and talked in the garden")), 300)
+    assert {each.predicted.text.strip() for each in made} == {
+        f"Alfred {first} and {second} in the garden"
+        for first in ("walked", "talked")
+        for second in ("walked", "talked")
+    }
