@@ -11,25 +11,23 @@ from spacy.util import minibatch
 
 from ..models.pretrained import load_pretrained, position_range
 from ..pipeline.candidates import adjacent_sentences
-from .inference import Measurement, count_words
-from .processes import peak_megabytes
+from .inference import Measurement, count_words, time_stream
+from .processes import Turns, peak_megabytes
 
 BASELINE_ENCODER = "FacebookAI/roberta-base"
 _LENGTH = 100
 _BATCH = 32
 
 
-def time_baseline(encoder: str, texts: Sequence[str]) -> Measurement:
+def time_baseline(encoder: str, texts: Sequence[str]) -> Turns[Measurement]:
     """The encoder alone, on the adjacent sentences of each paragraph. Finding those is not timed."""
     docs = spacy.blank("en").pipe(texts)
     pairs = [(arg1.text, arg2.text) for doc in docs for arg1, arg2 in adjacent_sentences(doc)]
     model, batches = _load(encoder, pairs)
     with torch.no_grad():
         model.eval()(input_ids=torch.zeros(1, 8, dtype=torch.int64))
-        started = time.perf_counter()
-        for batch in batches:
-            model(**batch)
-    seconds = time.perf_counter() - started
+        sizes = [len(batch) for batch in minibatch(pairs, _BATCH)]
+        seconds = yield from time_stream((model(**batch) for batch in batches), sizes)
     return Measurement("Baseline", count_words(texts), seconds, peak_megabytes())
 
 

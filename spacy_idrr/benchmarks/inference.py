@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import accumulate, cycle, islice
 from pathlib import Path
 
 import spacy
@@ -12,7 +12,7 @@ from spacy.language import Language
 from ..pipeline.relation import RelationClassifier
 from ..segmentation import find_sentences
 from ..training.reader import read_examples
-from .processes import peak_megabytes
+from .processes import Turns, peak_megabytes, seconds_since_launch
 
 Loader = Callable[[], tuple[Language, RelationClassifier]]
 
@@ -39,22 +39,29 @@ def count_words(texts: Iterable[str]) -> int:
     return sum(len(text.split()) for text in texts)
 
 
-def time_pipeline(
-    name: str, load: Loader, texts: Sequence[str], gold: Path | None, since: float
-) -> Measurement:
-    """`since` is the clock's time when this process was started."""
+def time_stream(stream: Iterator[object], sizes: Sequence[int]) -> Turns[float]:
+    """The seconds that it takes to draw one item for each of `sizes`, without the waits between turns."""
+    seconds, total = 0.0, sum(sizes)
+    for done in accumulate(sizes[:-1], initial=0):
+        yield done / total
+        started = time.perf_counter()
+        next(stream)
+        seconds += time.perf_counter() - started
+    yield 1.0
+    return seconds
+
+
+def time_pipeline(name: str, load: Loader, texts: Sequence[str], gold: Path | None) -> Turns[Measurement]:
     nlp, component = load()
     nlp.max_length = max(nlp.max_length, *map(len, texts))
     nlp("The harbour closed. A storm was coming in.")
-    first_result = time.time() - since
+    first_result = seconds_since_launch()
     ticks: list[float] = []
     reader = component.model.network.encoder
     reader.register_forward_pre_hook(lambda *_: ticks.append(-time.perf_counter()))
     reader.register_forward_hook(lambda *_: ticks.append(time.perf_counter()))
-    started = time.perf_counter()
-    for doc in nlp.pipe(texts):
-        doc._.get(component.relations_key)
-    seconds = time.perf_counter() - started
+    stream = (doc._.get(component.relations_key) for doc in nlp.pipe(texts))
+    seconds = yield from time_stream(stream, [len(text) for text in texts])
     result = Measurement(
         name, count_words(texts), seconds, peak_megabytes(), first_result, sum(ticks) / seconds
     )

@@ -1,6 +1,6 @@
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import typer
 
 from ..benchmarks.baseline import BASELINE_ENCODER, time_baseline, time_baseline_training
 from ..benchmarks.inference import Measurement, count_words, scaled_inputs, time_pipeline
-from ..benchmarks.processes import in_new_process
+from ..benchmarks.processes import Turns, in_new_process, take_turns
 from ..benchmarks.training import time_training
 from ..corpora.inputs import InputReader
 from ..docbins import read_docs
@@ -46,7 +46,7 @@ def benchmark(
     models: list[str] = typer.Option(
         [], "--model", "-m", help="What to time, as MODEL or MODEL:int8. By default, the ready weights."
     ),
-    words: int = typer.Option(5000, min=1, help="About how many words to time. Short input is repeated."),
+    words: int = typer.Option(20_000, min=1, help="About how many words to time. Short input is repeated."),
     scale: bool = typer.Option(False, "--scale", help="Time each model on inputs of growing size instead."),
     training: bool = typer.Option(False, "--training", help="Time training on the corpus instead."),
     steps: int = typer.Option(20, min=1, help="How many steps of training to time."),
@@ -87,14 +87,16 @@ def _read_texts(path: Path, words: int) -> list[str]:
     return texts
 
 
-def _time(model: str, texts: Sequence[str], gold: Path | None) -> Measurement:
+def _job(model: str, texts: Sequence[str], gold: Path | None) -> Callable[[], Turns[Measurement]]:
     spec = PipelineSpec(model.removesuffix(":int8"), precision="int8" if model.endswith(":int8") else None)
-    return in_new_process(time_pipeline, model, spec.load, texts, gold, time.time())
+    return partial(time_pipeline, model, spec.load, texts, gold)
 
 
 def _inference(models: Sequence[str], texts: Sequence[str], gold: Path | None, baseline: str) -> Results:
-    ours = [_time(model, texts, gold) for model in models]
-    results = [in_new_process(time_baseline, baseline, texts), *ours]
+    jobs = [_job(model, texts, gold) for model in models]
+    jobs.append(partial(time_baseline, baseline, texts))
+    *ours, reference = take_turns(jobs)
+    results = [reference, *ours]
     rows = [
         (
             each.name,
@@ -122,7 +124,9 @@ def _inference(models: Sequence[str], texts: Sequence[str], gold: Path | None, b
 
 def _scale(models: Sequence[str], texts: Sequence[str]) -> Results:
     results = [
-        (size, _time(model, scaled, None)) for model in models for size, scaled in scaled_inputs(texts)
+        (size, take_turns([_job(model, scaled, None)])[0])
+        for model in models
+        for size, scaled in scaled_inputs(texts)
     ]
     rows = [
         (each.name, size, f"{each.seconds:.1f}", f"{each.speed:,.0f}", _number(each.peak_megabytes, ",.0f"))

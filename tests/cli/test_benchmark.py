@@ -1,11 +1,15 @@
 """That the benchmarks run and report. How fast anything is, no test asks."""
 
 import json
+import os
+from functools import partial
 
 import pytest
 from toy_parser import save_corpus
+from turns import note_turns
 
 from spacy_idrr.benchmarks.inference import count_words, scaled_inputs
+from spacy_idrr.benchmarks.processes import take_turns
 from spacy_idrr.cli import benchmark
 
 
@@ -37,6 +41,13 @@ def test_inference(run, weights):
         True,
         True,
     )
+
+
+def test_the_job_that_is_furthest_behind_runs_next(tmp_path):
+    jobs = [partial(note_turns, tmp_path / "turns", *job) for job in (("a", 2), ("b", 4))]
+    names, processes = zip(*take_turns(jobs), strict=True)
+    assert ((tmp_path / "turns").read_text(), names) == ("abbabb", ("a", "b"))
+    assert len({*processes, os.getpid()}) == 3
 
 
 def test_training(run, monkeypatch):
