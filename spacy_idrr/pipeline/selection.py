@@ -1,5 +1,6 @@
 """Which of a Doc's pairs are relations, and of which kind."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,8 +11,6 @@ from ..kinds import Kinds
 from ..relations import DiscoursePair
 from .readings import best_readings
 
-# How many pairs to either side, in text order, can be other readings of the same relation.
-_REACH = 12
 # How likely any relation must be, and one with a connective. The rest are then cut by their confidence.
 LEAST_EXISTENCE, _LEAST_MARKED = 0.1, 0.5
 
@@ -38,12 +37,22 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     strengths = (existence * numpy.where(must_fit, fits, 1)).tolist()
 
     best = best_readings(pairs, existence.tolist(), logits[:, -1].tolist())
-    kept = {row for row in best if pairs[row].confidence is None}
-    for row in sorted(best, key=lambda row: -strengths[row]):
-        nearby = (pairs[other] for other in range(row - _REACH, row + _REACH + 1) if other in kept)
-        least = _LEAST_MARKED if marked[row] else LEAST_EXISTENCE
-        if strengths[row] >= least and not any(_compete(pairs[row], other) for other in nearby):
-            kept.add(row)
+    kept: list[int] = []
+    # For each token, the kept pairs that hold it in their connective, or else in their Arg2.
+    holders: dict[int, list[int]] = defaultdict(list)
+    for row in sorted(best, key=lambda row: (pairs[row].confidence is not None, -strengths[row])):
+        pair = pairs[row]
+        if pair.confidence is not None and strengths[row] < (
+            _LEAST_MARKED if marked[row] else LEAST_EXISTENCE
+        ):
+            continue
+        parts = pair.connective_parts or pair.arg2_parts
+        tokens = [token for part in parts for token in range(part.start, part.end)]
+        rivals = (pairs[other] for other in {other for token in tokens for other in holders[token]})
+        if pair.confidence is None or not any(_compete(pair, rival) for rival in rivals):
+            kept.append(row)
+            for token in tokens:
+                holders[token].append(row)
     tops, top_probabilities = probabilities.argmax(axis=1), probabilities.max(axis=1) * fits
     return [Choice(row, kinds.names[tops[row]], float(top_probabilities[row])) for row in sorted(kept)]
 

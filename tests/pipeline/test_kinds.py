@@ -136,6 +136,14 @@ def test_selection(english):
     assert choices[0].probability == pytest.approx(1 / (1 + numpy.exp(-4)) / (1 + numpy.exp(1)))
 
 
+def test_rivals_compete_however_many_rows_lie_between(english):
+    doc = english("We go even if Tom stays at home and sulks")
+    unlikely = [DiscoursePair(doc[4:8], doc[9:], doc[8:9], confidence=0.1)] * 40
+    first, last = (DiscoursePair(doc[:2], doc[4:], doc[start:4], confidence=0.5) for start in (2, 3))
+    logits = numpy.array([[0, 0, 4, 0, 0], *[[0, 0, -9, 0, 0]] * 40, [0, 0, 3, 0, 0]])
+    assert [each.row for each in select_relations([first, *unlikely, last], logits, KINDS)] == [0]
+
+
 def test_the_least_text_that_will_do_is_the_best_reading(english):
     doc = english("Tom got up and Ann went out to rest and to eat")
     whole, near, far = (
