@@ -23,7 +23,7 @@ from .torch.fixed_vectors import FixedVectors, principal_components
 # Rows and widths of the tables for a word's endings and shape.
 _SMALL_TABLES = [(3001, 24), (1009, 16), (211, 16)]
 _FIXED_WIDTH = 96
-_BATCH_WORDS = 6144
+_BATCH_WORDS = 2048
 # How many clearly different readings of one site are proposed.
 _READINGS = 6
 # A confidence of 1 marks the pairs that a generator gave.

@@ -1,9 +1,14 @@
+"""Keeping a process's memory level while batches of every size pass through it."""
+
+import os
 from functools import cache
 
 import torch
 
 # Just under the most to which glibc raises its thresholds.
 _LARGEST_BLOCK = 2**25 - 2**16
+# One batch needs about ten.
+_KERNELS = 64
 
 
 @cache
@@ -13,3 +18,11 @@ def keep_freed_memory() -> None:
     It keeps up to twice the largest block that was ever freed. This one is never touched, and costs nothing.
     """
     torch.empty(_LARGEST_BLOCK, dtype=torch.uint8, device="cpu")
+
+
+def limit_kernel_cache() -> None:
+    """oneDNN keeps a kernel for each of the last 1,024 shapes, and those pin over half a gigabyte of heap.
+
+    It has no other switch that torch exposes, and reads this one when it first runs.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS))
