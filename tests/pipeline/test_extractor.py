@@ -27,6 +27,18 @@ def test_it_proposes_what_it_has_learnt(nlp, text):
     assert [gold for gold in texts(gold_doc(nlp, text)._.discourse_relations) if gold not in proposed] == []
 
 
+@pytest.mark.parametrize(("logits", "backs"), [([-9, 0, 0, 0], {1}), ([-9, 0, 3, 0], {1, 2})])
+def test_a_far_arg1_must_be_likelier_than_not(extractor_path, logits, backs):
+    nlp = spacy.load(extractor_path)
+    output = nlp.get_pipe("discourse_arguments").model.network.back[-1]
+    output.weight.data.zero_()
+    output.bias.data = torch.tensor(logits, dtype=torch.float32)
+    earlier = ["Tom likes tea and coffee.", "Herons nest here.", "The lake is large."]
+    doc = nlp(" ".join([*reversed(earlier), "Ann however prefers the lake."]))
+    found = [pair for pair in doc._.discourse_pairs if str(pair.connective_span) == "however"]
+    assert {earlier.index(pair.arg1.text) + 1 for pair in found if pair.arg1.text in earlier} == backs
+
+
 def test_its_scores(nlp):
     scores = nlp.evaluate(make_examples(nlp))
     assert scores["discourse_pairs_recall_per_kind"] == {"EntRel": 1, "Explicit": 1, "Implicit": 1}

@@ -21,6 +21,8 @@ MAX_CONNECTIVE = 6
 MAX_BACK = 3
 _MAX_DISTANCE = 8
 _BEAM = 3
+# How likely a reading must be whose Arg1 lies beyond the sentence before: it makes windows overlap widely.
+_LEAST_FAR = 0.5
 
 
 @dataclass
@@ -50,9 +52,11 @@ class BoundaryPointer(nn.Module):
         """(sites, boundaries, 2) logits."""
         positions = torch.arange(boundaries.shape[1], device=boundaries.device)
         distances = (positions - origins.unsqueeze(-1)).clamp(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE
-        hidden = self.keys(boundaries).index_select(0, sentence) + self.query(query).unsqueeze(1)
-        hidden = hidden + self.distances(distances[:, 0])
-        return self.output(torch.relu(hidden + self.distances(distances[:, 1] + 2 * _MAX_DISTANCE + 1)))
+        # In place, since this is by far the network's largest tensor.
+        hidden = self.keys(boundaries).index_select(0, sentence).add_(self.query(query).unsqueeze(1))
+        hidden += self.distances(distances[:, 0])
+        hidden += self.distances(distances[:, 1] + 2 * _MAX_DISTANCE + 1)
+        return self.output(hidden.relu_())
 
 
 class ClauseNetwork(nn.Module):
@@ -126,7 +130,8 @@ class ClauseNetwork(nn.Module):
         spans, span_probability = _likeliest_spans(arg1_logits)
         backs = back_logits.softmax(dim=-1)
         joint = probability.unsqueeze(1) * torch.cat([backs[:, :1] * span_probability, backs[:, 1:]], dim=1)
-        kept, choice = (joint >= threshold / _BEAM**2).nonzero(as_tuple=True)
+        least = joint.new_tensor([threshold / _BEAM**2] * (_BEAM + 1) + [_LEAST_FAR] * (MAX_BACK - 1))
+        kept, choice = (joint >= least).nonzero(as_tuple=True)
         arg1 = spans[kept, choice.clamp(max=_BEAM - 1)]
         back = (choice - _BEAM + 1).clamp(min=0)
         return Sites(sentence[kept], start[kept], length[kept], arg2[kept], arg1, back), joint[kept, choice]
