@@ -58,6 +58,14 @@ def test_a_light_top_reads_tokens_from_the_layer_before(roberta):
     assert torch.allclose(quick.summary, reader(batch.inputs).summary, atol=1e-5)
 
 
+def test_a_light_top_keeps_passes_apart(roberta):
+    nlp = make_pipeline(paragraph_encoder(roberta, light_top=True))
+    texts = [TEXT, *(" ".join(pair) for pair in TEXT_PAIRS)]
+    together = [score for doc in nlp.pipe(texts) for score in flat_scores(doc._.discourse_relations)]
+    alone = [score for text in texts for score in flat_scores(nlp(text)._.discourse_relations)]
+    assert together and together == pytest.approx(alone, abs=1e-5)
+
+
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this build of torch has no oneDNN")
 def test_both_float32_kernels_give_the_same_scores(roberta, monkeypatch):
     component, scores = make_pipeline(pair_encoder(roberta)).get_pipe(NAME), []

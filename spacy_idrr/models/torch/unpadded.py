@@ -45,12 +45,22 @@ class _Layer(nn.Module):
         self.widen = convert(layer.intermediate.dense)
         self.narrow, self.narrow_norm = convert(layer.output.dense), layer.output.LayerNorm
 
-    def forward(self, states: Tensor, lengths: list[int], wanted: Tensor | slice = slice(None)) -> Tensor:
-        states = self.mix_norm(self.mix(self._attend(states, lengths)[wanted]).add_(states[wanted]))
+    def forward(self, states: Tensor, lengths: list[int], wanted: Tensor | None = None) -> Tensor:
+        """The new states of all pieces, or of the `wanted` ones, which must be in order."""
+        mixed = self.mix(self._attend(states, lengths, wanted))
+        states = self.mix_norm(mixed.add_(states if wanted is None else states[wanted]))
         return self.narrow_norm(self.narrow(torch.ops.aten.gelu_(self.widen(states))).add_(states))
 
-    def _attend(self, states: Tensor, lengths: list[int]) -> Tensor:
-        # (query, key and value; one batch; heads; pieces; a head's width)
-        projected = self.project(states).view(1, len(states), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        attended = [scaled_dot_product_attention(*each) for each in projected.split(lengths, dim=3)]
-        return torch.cat([each[0].transpose(0, 1) for each in attended]).flatten(start_dim=1)
+    def _attend(self, states: Tensor, lengths: list[int], wanted: Tensor | None) -> Tensor:
+        # Each is (one batch, heads, pieces, a head's width).
+        queries, keys, values = (
+            self.project(states).view(1, len(states), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        )
+        counts = lengths
+        if wanted is not None:
+            queries = queries[:, :, wanted]
+            counts = torch.searchsorted(wanted, torch.tensor([0, *lengths]).cumsum(dim=0)).diff().tolist()
+        passes = zip(queries.split(counts, 2), keys.split(lengths, 2), values.split(lengths, 2), strict=True)
+        return torch.cat([scaled_dot_product_attention(*each)[0].transpose(0, 1) for each in passes]).flatten(
+            1
+        )
