@@ -12,6 +12,9 @@ from .torch import distillation
 from .torch.interfaces import IGNORED, Encoded
 from .torch.kinds import existence
 
+# A connective nearly gives the sense away, so a student's effort is better spent where there is none.
+_MARKED_WEIGHT = 0.3
+
 
 @dataclass
 class Predictions:
@@ -32,9 +35,11 @@ class Targets:
     senses: numpy.ndarray  # (pairs, levels)
     kinds: numpy.ndarray  # (pairs, 2): the kind or one past the last, and whether the arguments fit
     teacher: Predictions | None = None
+    shares: numpy.ndarray | None = None  # (pairs,): how much the teacher's view of each counts; by default 1
 
     def take(self, rows: list[int]) -> "Targets":
-        return Targets(self.senses[rows], self.kinds[rows], self.teacher and self.teacher.take(rows))
+        teacher, shares = self.teacher and self.teacher.take(rows), self.shares
+        return Targets(self.senses[rows], self.kinds[rows], teacher, None if shares is None else shares[rows])
 
 
 def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Targets) -> Iterator[Tensor]:
@@ -46,17 +51,18 @@ def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Tar
     is_gold, teacher = (targets.senses != IGNORED).any(axis=1), targets.teacher
     if rows := numpy.flatnonzero(is_gold).tolist():
         yield network.head.loss(encoded.select(rows), tensor(targets.senses[rows]))
-    weights = torch.ones_like(marked)
+    weights = torch.ones_like(marked) if targets.shares is None else tensor(targets.shares)
     if network.kind_head is not None:
         logits = network.kind_head(encoded, marked)
         if (targets.kinds != IGNORED).any():
             yield network.kind_head.loss(logits, *tensor(targets.kinds).T)
         if teacher is not None and teacher.kind_logits is not None:
             theirs, proposed = tensor(teacher.kind_logits), tensor(~is_gold)
-            yield distillation.kind_loss(logits[proposed], theirs[proposed])
+            yield distillation.kind_loss(logits[proposed], theirs[proposed], weights[proposed])
             # A candidate teaches its senses as far as the teacher takes it for a relation.
-            weights = torch.where(proposed, existence(theirs), 1.0)
+            weights = weights * torch.where(proposed, existence(theirs), 1.0)
     if teacher is not None:
+        weights = weights * torch.where(marked > 0, _MARKED_WEIGHT, 1.0)
         yield distillation.sense_loss(
             network.head(encoded).logits, list(map(tensor, teacher.log_probs)), weights
         )

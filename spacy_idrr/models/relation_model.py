@@ -16,6 +16,7 @@ from .base import NetworkModel
 from .encoder import Batch, Encoder, Query
 from .losses import Predictions, Targets, find_losses
 from .network import KindHeadFactory, Network, NetworkShim
+from .torch.dropout import remove_dropout
 from .torch.frozen import Precision
 from .torch.interfaces import IGNORED, Encoded, HeadFactory
 from .torch.kinds import existence
@@ -89,6 +90,9 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
     def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
         """Add the gradients of the loss, divided by the pairs that teach senses, and return that loss."""
         network, device = self.network.train(), self.shim.device
+        if targets.teacher is not None:
+            # The teacher's answers are free of noise, and a student has no capacity to spare for any.
+            remove_dropout(network)
         has_senses = (targets.senses != IGNORED).any(axis=1) | (targets.teacher is not None)
         marked = _marked(queries, device)
         total = torch.zeros((), device=device)

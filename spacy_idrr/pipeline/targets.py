@@ -1,5 +1,6 @@
 """What a model should answer, given gold relations."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy
@@ -54,8 +55,18 @@ def make_lesson(
         queries.append(Query(eg.predicted, [pair for pair, _ in lessons], proposed))
         rows += [row for _, row in lessons]
     table = numpy.array(rows, dtype="int64").reshape(-1, len(no_senses) + 2)
-    teacher = None if trained.teacher is None else trained.teacher.infer(queries, as_teacher=True)
-    return queries, Targets(table[:, :-2], table[:, -2:], teacher)
+    targets = Targets(table[:, :-2], table[:, -2:])
+    if trained.teacher is not None:
+        targets.teacher = trained.teacher.infer(queries, as_teacher=True)
+        targets.shares = numpy.array([each for query in queries for each in _shares(query.pairs)], "float32")
+    return queries, targets
+
+
+def _shares(pairs: Sequence[DiscoursePair]) -> list[float]:
+    """An extractor's readings of one site count as one pair, or they would drown out adjacent sentences."""
+    sites = [row if pair.confidence in (None, 1) else site_of(pair) for row, pair in enumerate(pairs)]
+    readings = Counter(sites)
+    return [1 / readings[site] for site in sites]
 
 
 def paths_to_learn(gold: DiscourseRelation) -> list[LabelPath]:

@@ -25,10 +25,10 @@ def vector_loss(vectors: Tensor, teacher: Tensor, weights: Tensor) -> Tensor:
     return _VECTOR_WEIGHT * (errors * weights).sum()
 
 
-def kind_loss(logits: Tensor, teacher: Tensor) -> Tensor:
+def kind_loss(logits: Tensor, teacher: Tensor, weights: Tensor) -> Tensor:
     """Both are as `KindHead` gives them. Whether arguments fit matters only where there is a relation."""
     fits = binary_cross_entropy_with_logits(logits[:, -1], teacher[:, -1].sigmoid(), reduction="none")
-    return (_divergence(logits[:, :-1], teacher[:, :-1]) + fits * existence(teacher)).sum()
+    return ((_divergence(logits[:, :-1], teacher[:, :-1]) + fits * existence(teacher)) * weights).sum()
 
 
 def _divergence(logits: Tensor, teacher: Tensor) -> Tensor:

@@ -33,6 +33,12 @@ class CheapAttentionDropout(TorchFunctionMode):
         return func(*args, **kwargs)
 
 
+def remove_dropout(network: nn.Module) -> None:
+    for module in network.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0.0
+
+
 def _drop(values: Tensor, rate: float) -> Tensor:
     bits = torch.empty((values.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
     draws = bits.view(torch.int16)[: values.numel()].view(values.shape)
