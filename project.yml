@@ -138,7 +138,7 @@ commands:
     script:
       - >-
         python -m spacy_idrr calibrate training/fast/model-best corpus/gdtb/dev.spacy
-        training/fast/calibrated --gpu-id ${vars.gpu_id}
+        training/fast/calibrated --lead type --gpu-id ${vars.gpu_id}
       - "python -m spacy_idrr export training/fast/calibrated training/weights/en_gdtb_fast"
     deps: ["training/fast/model-best", "corpus/gdtb/dev.spacy"]
     outputs: ["training/weights/en_gdtb_fast"]

@@ -16,12 +16,14 @@ Outcome = tuple[float, bool]
 
 @dataclass
 class Calibration:
-    """Neither part changes which relations are found, or their labels."""
+    """What is set on held-out data, once a model is trained. Only `lead` changes any label."""
 
     #: For the senses of pairs without a connective in the text, and of those with one.
     temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])
     #: Per kind, the slope and offset of Platt scaling, for relations that the model finds itself.
     curves: dict[str, list[float]] = field(default_factory=dict)
+    #: The level whose likeliest label decides the path, if not the top one.
+    lead: str | None = None
 
     def soften(self, log_probs: numpy.ndarray, marked: bool) -> numpy.ndarray:
         """(pairs, labels) probabilities."""

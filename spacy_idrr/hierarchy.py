@@ -140,12 +140,14 @@ class Hierarchy:
                 matrix[parent, child] = matrix[child, parent] = 1
         return matrix
 
-    def best_paths(self, log_probs: Sequence[numpy.ndarray], connective: bool | None = None) -> numpy.ndarray:
+    def best_paths(
+        self, log_probs: Sequence[numpy.ndarray], connective: bool | None = None, lead: str | None = None
+    ) -> numpy.ndarray:
         """For (pairs, labels) scores at each level, the (pairs, levels) indices of the chosen paths.
 
         From the top down, each level takes its likeliest label under those above. A sum over levels would
         count against a sense that many finer labels share. `connective` asks for paths that insert one, or
-        with False for the senses alone.
+        with False for the senses alone. A `lead` level chooses before all others.
         """
         paths = self._path_indices
         if connective is not None and CONNECTIVE_LEVEL in self.levels[1:]:
@@ -156,9 +158,18 @@ class Hierarchy:
             elif (inserts := (paths[:, column] != MISSING).any(axis=1)).any():
                 paths = paths[inserts]
         best = numpy.ones((len(log_probs[0]), len(paths)), dtype=bool)
-        for scores, labels in zip(log_probs, paths.T, strict=True):
+        stages = [
+            numpy.where(labels != MISSING, scores[:, labels], -numpy.inf)
+            for scores, labels in zip(log_probs, paths.T, strict=True)
+        ]
+        if lead is not None:
+            number = self.levels.index(lead)
+            # A top label with nothing at that level stands for itself.
+            reaches = numpy.isin(paths[:, 0], paths[paths[:, number] != MISSING, 0])
+            stages.insert(0, numpy.where(reaches, stages[number], stages[0]))
+        for scores in stages:
             # A path lacks a level only where no other can go on.
-            stage = numpy.where(best & (labels != MISSING), scores[:, labels], -numpy.inf)
+            stage = numpy.where(best, scores, -numpy.inf)
             best &= stage == stage.max(axis=1, keepdims=True)
         return paths[best.argmax(axis=1)]
 

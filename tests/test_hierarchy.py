@@ -60,6 +60,21 @@ def test_a_sense_loses_nothing_by_having_many_connectives():
     assert hierarchy.decode(best) == {"class": "A", "type": "A.x", "connective": "so"}
 
 
+def test_a_leading_level_chooses_first():
+    types = [{"class": name[0], "type": name} for name in ("A.x", "A.y", "B.z")]
+    hierarchy = Hierarchy.from_paths([*types, {"class": "A"}, {"class": "C"}])
+    scores = [
+        numpy.log([[0.5, 0.4, 0.1], [0.2, 0.1, 0.7]]),
+        numpy.log([[0.35, 0.25, 0.4], [0.5, 0.3, 0.2]]),
+    ]
+    chosen = {
+        lead: [tuple(hierarchy.decode(row).values()) for row in hierarchy.best_paths(scores, lead=lead)]
+        for lead in (None, "class", "type")
+    }
+    assert chosen[None] == chosen["class"] == [("A", "A.x"), ("C",)]
+    assert chosen["type"] == [("B", "B.z"), ("C",)]
+
+
 def test_dotted_names_give_the_paths_without_data():
     hierarchy = Hierarchy.from_dict({"top": ["A", "AB"], "fine": ["A.x", "AB.y"], "connective": ["so"]})
     assert [tuple(path.values()) for path in hierarchy.paths] == [("A", "A.x", "so"), ("AB", "AB.y", "so")]

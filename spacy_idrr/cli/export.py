@@ -1,5 +1,6 @@
 """The commands that finish a trained pipeline."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -20,6 +21,9 @@ def calibrate(
     model: str = typer.Argument(..., help=MODEL_HELP),
     data: Path = typer.Argument(..., help="Gold relations that the model was not trained on."),
     output: Path = typer.Argument(..., help="The folder for the calibrated pipeline."),
+    lead: str | None = typer.Option(
+        None, help="The level of senses whose likeliest label decides the others. By default, the top one."
+    ),
     precision: PrecisionChoice | None = PRECISION,
     gpu_id: int = GPU_ID,
 ) -> None:
@@ -27,11 +31,14 @@ def calibrate(
     _check_replaceable(output, "config.cfg")
     nlp, component = PipelineSpec(model, precision=precision, gpu_id=gpu_id).load()
     trained = component.trained
-    trained.calibration = Calibration()
+    if lead is not None and lead not in (levels := component.hierarchy.sense_levels):
+        raise IdrrError(f"--lead is '{lead}', but this model's levels of senses are {list(levels)}.")
+    trained.calibration = Calibration(lead=lead)
     # Filters would hide the very relations whose confidence is low.
     component.kinds, component.threshold = None, 0.0
     run = Run(nlp, component, data, gold_pairs_only=trained.model.shim.kinds is None)
-    trained.calibration = fit_calibration(run.pairs, run.documents(), component.hierarchy, trained.kinds)
+    fitted = fit_calibration(run.pairs, run.documents(), component.hierarchy, trained.kinds)
+    trained.calibration = replace(fitted, lead=lead)
     with atomic_folder(output) as folder:
         nlp.to_disk(folder)
     typer.secho(f"Wrote {output}", err=True, fg="green")

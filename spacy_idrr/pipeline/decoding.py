@@ -38,7 +38,9 @@ class Decoder:
         inserts = True if kinds and kinds.marked else None
         # Both lists are indexed by whether the pair has a connective in the text.
         self.chosen = [
-            hierarchy.best_paths(log_probs, connective) if decoding == "path" else predictions.choice
+            hierarchy.best_paths(log_probs, connective, self.calibration.lead)
+            if decoding == "path"
+            else predictions.choice
             for connective in (inserts, False)
         ]
         self.probabilities = [

@@ -10,9 +10,9 @@ import torch
 import toys
 from spacy.cli.train import train
 from toy_parser import TEXTS, make_examples, outline, parser_model, relations, save_corpus, train_parser
-from toys import NAME, ROOT, flat_scores, records
+from toys import LDSGM, NAME, ROOT, flat_scores, records
 
-from spacy_idrr import IdrrError
+from spacy_idrr import DiscoursePair, IdrrError
 from spacy_idrr.models.encoder import Query
 from spacy_idrr.models.torch.interfaces import IGNORED
 from spacy_idrr.pipeline.targets import make_lesson
@@ -190,9 +190,36 @@ def test_variations_are_for_a_teacher_to_label(weights, bert):
         train_parser(bert, None, steps=0, weights=weights).update(batch)
 
 
+def test_the_readings_of_one_site_share_a_teachers_weight(weights, bert):
+    student = train_parser(bert, None, steps=0, teacher=weights)
+    doc = student.make_doc("We left since it rained all day. Tom stayed.")
+    readings = [DiscoursePair(doc[:2], doc[3:end], doc[2:3], confidence=0.5) for end in (5, 8)]
+    pairs = [*readings, DiscoursePair(doc[:8], doc[8:], confidence=1.0)]
+    _, targets = make_lesson([toys.as_example(student, doc)], [[]], [pairs], student.get_pipe(NAME).trained)
+    assert targets.shares.tolist() == [0.5, 0.5, 1]
+
+
 def test_a_teacher_must_have_the_labels_of_the_weights(weights, bert):
     with pytest.raises(IdrrError, match="`teacher` has other labels"):
         train_parser(bert, None, steps=0, weights=weights, teacher=weights, levels=["class"])
+
+
+def test_a_leading_level_is_saved_and_decides(parser, weights, command, tmp_path):
+    corpus = save_corpus(parser, tmp_path / "dev.spacy")
+    status, _, error = command("calibrate", weights, corpus, tmp_path / "out", "--lead", "connective")
+    assert (status, "['class', 'type', 'subtype']" in error, (tmp_path / "out").exists()) == (1, True, False)
+    assert command("calibrate", weights, corpus, tmp_path / "out", "--lead", "type")[0] == 0
+    assert command("export", tmp_path / "out", tmp_path / "led")[0] == 0
+    classes = []
+    for folder in (weights, tmp_path / "led"):
+        component = with_weights(folder).get_pipe(NAME)
+        wrong = component.hierarchy.labels["class"].index("Temporal")
+        component.model.network.head.decoder.outputs[0].bias.data[wrong] += 100
+        component.model.network.head.decoder.cell.weight_ih.data[:, -LDSGM["label_width"] :] = 0
+        classes += [
+            each.labels["class"] for each in component.classify([("The bus had gone.", "We took a taxi.")])
+        ]
+    assert classes == ["Temporal", "Contingency"]
 
 
 def test_calibration_moves_confidence_towards_accuracy(parser, weights, command, tmp_path):
