@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import safetensors.torch
@@ -63,5 +64,6 @@ def _digest(encoder: PretrainedEncoder, reader: Any) -> str:
     tensors = [
         tensor.cpu().contiguous().numpy() for tensor in reader.parameters() if not tensor.requires_grad
     ]
-    digests = sorted(hashlib.sha256(data).digest() for data in (pieces, *tensors))
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        digests = sorted(each.digest() for each in pool.map(hashlib.sha256, (pieces, *tensors)))
     return hashlib.sha256(b"".join(digests)).hexdigest()

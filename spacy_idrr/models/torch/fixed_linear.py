@@ -5,18 +5,26 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
+# The batch that a packed weight is laid out for. It multiplies any other too.
+_USUAL_ROWS = 2048
+
 
 class FixedLinear(nn.Module):
     """Multiplies with oneDNN where it can: on AMD's CPUs, torch's usual MKL reaches half of that speed."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self.weight, self.bias = weight, bias
+        self.weight = _pack(weight) if weight.device.type == "cpu" and _prefers_onednn() else weight
+        self.bias = bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if inputs.device.type == "cpu" and _prefers_onednn():
-            return _onednn_linear(inputs, self.weight, self.bias)
-        return nn.functional.linear(inputs, self.weight, self.bias)
+        multiply = _onednn_linear if self.weight.is_mkldnn else nn.functional.linear
+        return multiply(inputs, self.weight, self.bias)
+
+
+def _pack(weight: Tensor) -> Tensor:
+    """oneDNN would otherwise rearrange it for every batch."""
+    return torch.ops.mkldnn._reorder_linear_weight(weight.detach(), _USUAL_ROWS)
 
 
 def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
@@ -30,6 +38,6 @@ def _prefers_onednn() -> bool:
         return False
     weight = torch.arange(12.0).view(3, 4)
     try:
-        return torch.equal(_onednn_linear(torch.eye(4), weight, None), weight.T)
+        return torch.equal(_onednn_linear(torch.eye(4), _pack(weight), None), weight.T)
     except (AttributeError, NotImplementedError, RuntimeError):
         return False
