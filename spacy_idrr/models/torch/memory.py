@@ -1,6 +1,8 @@
 """Keeping a process's memory level while batches of every size pass through it."""
 
+import ctypes
 import os
+import sys
 from functools import cache
 
 import torch
@@ -26,3 +28,9 @@ def limit_kernel_cache() -> None:
     It has no other switch that torch exposes, and reads this one when it first runs.
     """
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS))
+
+
+def release_freed_memory() -> None:
+    """Give the holes in glibc's heap back to the system. Batches of ever new sizes leave more and more."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
