@@ -11,7 +11,7 @@ from thinc.api import Model, Optimizer, PyTorchShim, xp2torch
 from torch import Tensor
 
 from ..errors import IdrrError
-from .torch.memory import limit_kernel_cache
+from .torch.memory import limit_kernel_caches
 
 AVERAGES = "averages"
 
@@ -42,7 +42,7 @@ class NetworkModel(Model[InT, OutT]):
         #: Multiplies that optimizer's rates.
         self.rate_scale = 1.0
         self._process = os.getpid()
-        limit_kernel_cache()
+        limit_kernel_caches()
 
     def infer(self, inputs: InT) -> OutT:
         raise NotImplementedError

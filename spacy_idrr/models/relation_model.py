@@ -20,10 +20,6 @@ from .torch.dropout import remove_dropout
 from .torch.frozen import Precision
 from .torch.interfaces import IGNORED, Encoded, HeadFactory
 from .torch.kinds import existence
-from .torch.memory import release_freed_memory
-
-# Memory that is released must be faulted in again, so that is done only once in so many batches.
-_RELEASE_EVERY = 8
 
 
 @dataclass
@@ -167,9 +163,7 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
         self.limit_threads()
         if self.network.training:
             self.network.eval()
-        for number, batch in enumerate(self.encoder.batches(queries, self.shim.device, is_train=False), 1):
-            if number % _RELEASE_EVERY == 0:
-                release_freed_memory()
+        for batch in self.encoder.batches(queries, self.shim.device, is_train=False):
             yield batch, self._encode(batch)
 
     def _encode(self, batch: Batch) -> Encoded:

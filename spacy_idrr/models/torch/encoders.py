@@ -103,9 +103,8 @@ class TransformerEncoder(PairReader):
         with CheapAttentionDropout() if self.training else nullcontext():
             output = transformer(**features, attention_mask=mask, output_hidden_states=self.light_top)
         top = output.last_hidden_state.flatten(end_dim=1)
-        return output.hidden_states[-2].flatten(end_dim=1) if self.light_top else top, take(
-            top, inputs.anchors
-        )
+        rows = output.hidden_states[-2].flatten(end_dim=1) if self.light_top else top
+        return rows, take(top, inputs.anchors)
 
 
 class VectorEncoder(PairReader):

@@ -1,16 +1,14 @@
 """Keeping a process's memory level while batches of every size pass through it."""
 
-import ctypes
 import os
-import sys
 from functools import cache
 
 import torch
 
 # Just under the most to which glibc raises its thresholds.
 _LARGEST_BLOCK = 2**25 - 2**16
-# One batch needs about ten.
-_KERNELS = 64
+# oneDNN's kernels, of which one batch needs about ten, and torch's own cache of their descriptions.
+_CACHE_SIZES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "16", "LRU_CACHE_CAPACITY": "1"}
 
 
 @cache
@@ -22,15 +20,11 @@ def keep_freed_memory() -> None:
     torch.empty(_LARGEST_BLOCK, dtype=torch.uint8, device="cpu")
 
 
-def limit_kernel_cache() -> None:
-    """oneDNN keeps a kernel for each of the last 1,024 shapes, and those pin over half a gigabyte of heap.
+def limit_kernel_caches() -> None:
+    """Each keeps an entry for the last 1,024 shapes, and nearly every batch has a new one.
 
-    It has no other switch that torch exposes, and reads this one when it first runs.
+    The entries are small, but they lie between a batch's large blocks, which glibc then cannot join and
+    reuse: the heap grows by about 20 MB a batch. The only switches are these, which are read at first use.
     """
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS))
-
-
-def release_freed_memory() -> None:
-    """Give the holes in glibc's heap back to the system. Batches of ever new sizes leave more and more."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    for name, size in _CACHE_SIZES.items():
+        os.environ.setdefault(name, size)

@@ -61,6 +61,5 @@ class _Layer(nn.Module):
             queries = queries[:, :, wanted]
             counts = torch.searchsorted(wanted, torch.tensor([0, *lengths]).cumsum(dim=0)).diff().tolist()
         passes = zip(queries.split(counts, 2), keys.split(lengths, 2), values.split(lengths, 2), strict=True)
-        return torch.cat([scaled_dot_product_attention(*each)[0].transpose(0, 1) for each in passes]).flatten(
-            1
-        )
+        attended = [scaled_dot_product_attention(*each)[0].transpose(0, 1) for each in passes]
+        return torch.cat(attended).flatten(start_dim=1)
