@@ -42,9 +42,8 @@ def select_relations(pairs: Sequence[DiscoursePair], logits: numpy.ndarray, kind
     holders: dict[int, list[int]] = defaultdict(list)
     for row in sorted(best, key=lambda row: (pairs[row].confidence is not None, -strengths[row])):
         pair = pairs[row]
-        if pair.confidence is not None and strengths[row] < (
-            _LEAST_MARKED if marked[row] else LEAST_EXISTENCE
-        ):
+        least = _LEAST_MARKED if marked[row] else LEAST_EXISTENCE
+        if pair.confidence is not None and strengths[row] < least:
             continue
         parts = pair.connective_parts or pair.arg2_parts
         tokens = [token for part in parts for token in range(part.start, part.end)]

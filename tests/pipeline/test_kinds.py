@@ -23,6 +23,7 @@ from spacy_idrr import DiscoursePair, DiscourseRelation, IdrrError
 from spacy_idrr.kinds import Kinds
 from spacy_idrr.models.encoder import Query
 from spacy_idrr.models.torch.kinds import existence
+from spacy_idrr.pipeline import decoding
 from spacy_idrr.pipeline.readings import best_readings
 from spacy_idrr.pipeline.selection import select_relations
 from spacy_idrr.pipeline.targets import kind_targets
@@ -33,6 +34,19 @@ KINDS = Kinds(["Implicit", "EntRel", "Explicit"], marked=["Explicit"], senseless
 @pytest.mark.parametrize("text", TEXTS)
 def test_it_finds_what_it_has_learnt(parser, text):
     assert outline(parser(text)) == outline(gold_doc(parser, text))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_decoding_in_chunks_changes_nothing(parser, monkeypatch, size):
+    def found():
+        return [
+            [each.to_dict() for each in relations(doc)] for doc in parser.pipe(["", *TEXTS, "No.", *TEXTS])
+        ]
+
+    whole = found()
+    monkeypatch.setattr(decoding, "_CHUNK", size)
+    assert found() == whole
+    assert sum(map(len, whole)) > 3 * size
 
 
 def test_each_kinds_record(parser):
