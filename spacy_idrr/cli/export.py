@@ -22,7 +22,7 @@ def calibrate(
     data: Path = typer.Argument(..., help="Gold relations that the model was not trained on."),
     output: Path = typer.Argument(..., help="The folder for the calibrated pipeline."),
     lead: str | None = typer.Option(
-        None, help="The level of senses whose likeliest label decides the others. By default, the top one."
+        None, help="The level of senses that decides the others. By default, the model keeps its own."
     ),
     precision: PrecisionChoice | None = PRECISION,
     gpu_id: int = GPU_ID,
@@ -33,6 +33,7 @@ def calibrate(
     trained = component.trained
     if lead is not None and lead not in (levels := component.hierarchy.sense_levels):
         raise IdrrError(f"--lead is '{lead}', but this model's levels of senses are {list(levels)}.")
+    lead = lead or trained.calibration.lead
     trained.calibration = Calibration(lead=lead)
     # Filters would hide the very relations whose confidence is low.
     component.kinds, component.threshold = None, 0.0

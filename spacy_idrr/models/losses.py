@@ -29,17 +29,24 @@ class Predictions:
 
 
 @dataclass
+class Teaching:
+    answers: Predictions  # a teacher's
+    shares: numpy.ndarray  # (pairs,): how much each answer counts
+
+    def take(self, rows: list[int]) -> "Teaching":
+        return Teaching(self.answers.take(rows), self.shares[rows])
+
+
+@dataclass
 class Targets:
     """One row a pair. A pair may teach its senses, its kind, or both."""
 
     senses: numpy.ndarray  # (pairs, levels)
     kinds: numpy.ndarray  # (pairs, 2): the kind or one past the last, and whether the arguments fit
-    teacher: Predictions | None = None
-    shares: numpy.ndarray | None = None  # (pairs,): how much the teacher's view of each counts; by default 1
+    teaching: Teaching | None = None
 
     def take(self, rows: list[int]) -> "Targets":
-        teacher, shares = self.teacher and self.teacher.take(rows), self.shares
-        return Targets(self.senses[rows], self.kinds[rows], teacher, None if shares is None else shares[rows])
+        return Targets(self.senses[rows], self.kinds[rows], self.teaching and self.teaching.take(rows))
 
 
 def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Targets) -> Iterator[Tensor]:
@@ -48,23 +55,23 @@ def find_losses(network: Network, encoded: Encoded, marked: Tensor, targets: Tar
     def tensor(array: numpy.ndarray) -> Tensor:
         return torch.from_numpy(array).to(marked.device)
 
-    is_gold, teacher = (targets.senses != IGNORED).any(axis=1), targets.teacher
+    is_gold, teaching = (targets.senses != IGNORED).any(axis=1), targets.teaching
     if rows := numpy.flatnonzero(is_gold).tolist():
         yield network.head.loss(encoded.select(rows), tensor(targets.senses[rows]))
-    weights = torch.ones_like(marked) if targets.shares is None else tensor(targets.shares)
+    logits = None
     if network.kind_head is not None:
         logits = network.kind_head(encoded, marked)
         if (targets.kinds != IGNORED).any():
             yield network.kind_head.loss(logits, *tensor(targets.kinds).T)
-        if teacher is not None and teacher.kind_logits is not None:
-            theirs, proposed = tensor(teacher.kind_logits), tensor(~is_gold)
-            yield distillation.kind_loss(logits[proposed], theirs[proposed], weights[proposed])
-            # A candidate teaches its senses as far as the teacher takes it for a relation.
-            weights = weights * torch.where(proposed, existence(theirs), 1.0)
-    if teacher is not None:
-        weights = weights * torch.where(marked > 0, _MARKED_WEIGHT, 1.0)
-        yield distillation.sense_loss(
-            network.head(encoded).logits, list(map(tensor, teacher.log_probs)), weights
-        )
-        if teacher.summaries is not None and teacher.summaries.shape == encoded.summary.shape:
-            yield distillation.vector_loss(encoded.summary, tensor(teacher.summaries), weights)
+    if teaching is None:
+        return
+    teacher, weights = teaching.answers, tensor(teaching.shares)
+    if logits is not None and teacher.kind_logits is not None:
+        theirs, proposed = tensor(teacher.kind_logits), tensor(~is_gold)
+        yield distillation.kind_loss(logits[proposed], theirs[proposed], weights[proposed])
+        # A candidate teaches its senses as far as the teacher takes it for a relation.
+        weights = weights * torch.where(proposed, existence(theirs), 1.0)
+    weights = weights * torch.where(marked > 0, _MARKED_WEIGHT, 1.0)
+    yield distillation.sense_loss(network.head(encoded).logits, list(map(tensor, teacher.log_probs)), weights)
+    if teacher.summaries is not None and teacher.summaries.shape == encoded.summary.shape:
+        yield distillation.vector_loss(encoded.summary, tensor(teacher.summaries), weights)

@@ -90,10 +90,10 @@ class RelationModel(NetworkModel[Sequence[Query], Predictions]):
     def accumulate_gradients(self, queries: Sequence[Query], targets: Targets) -> float:
         """Add the gradients of the loss, divided by the pairs that teach senses, and return that loss."""
         network, device = self.network.train(), self.shim.device
-        if targets.teacher is not None:
+        if targets.teaching is not None:
             # The teacher's answers are free of noise, and a student has no capacity to spare for any.
             remove_dropout(network)
-        has_senses = (targets.senses != IGNORED).any(axis=1) | (targets.teacher is not None)
+        has_senses = (targets.senses != IGNORED).any(axis=1) | (targets.teaching is not None)
         marked = _marked(queries, device)
         total = torch.zeros((), device=device)
         for batch in self.encoder.batches(queries, device, is_train=True):

@@ -14,23 +14,27 @@ _FIT, _LENGTH, _DISTANCE, _NESTED = 4.0, -4.0, -1.5, -1.0
 _ROUNDING = 1e-4
 
 
+def group_readings(pairs: Sequence[DiscoursePair]) -> list[list[int]]:
+    """The rows of each site's rival readings. A user's or a generator's pair has no rivals."""
+    rivals: dict[Hashable, list[int]] = {}
+    for row, pair in enumerate(pairs):
+        rivals.setdefault(site_of(pair) if _is_extracted(pair) else row, []).append(row)
+    return list(rivals.values())
+
+
 def best_readings(
     pairs: Sequence[DiscoursePair], existence: Sequence[float], fit_logits: Sequence[float]
 ) -> list[int]:
-    """The row of each site's best reading. A user's or a generator's pair has no rivals.
+    """The row of each site's best reading.
 
     The classifier likes long arguments too well, whereas PDTB asks for the least text that will do. So a long
     Arg2, a distant Arg1 and other relations inside either count against a reading.
     """
-    rivals: dict[Hashable, list[int]] = {}
     places: dict[int, float] = {}
-    for row, pair in enumerate(pairs):
-        if pair.confidence in (None, 1):
-            rivals[row] = [row]
-        else:
-            site = site_of(pair)
-            rivals.setdefault(site, []).append(row)
-            places[site[0]] = max(places.get(site[0], 0.0), existence[row])
+    for pair, probability in zip(pairs, existence, strict=True):
+        if _is_extracted(pair):
+            start, _ = site_of(pair)
+            places[start] = max(places.get(start, 0.0), probability)
     starts = sorted(places)
     totals = list(accumulate((places[start] for start in starts), initial=0.0))
 
@@ -53,4 +57,8 @@ def best_readings(
             + _NESTED * nested
         )
 
-    return [rows[0] if len(rows) == 1 else max(rows, key=merit) for rows in rivals.values()]
+    return [rows[0] if len(rows) == 1 else max(rows, key=merit) for rows in group_readings(pairs)]
+
+
+def _is_extracted(pair: DiscoursePair) -> bool:
+    return pair.confidence not in (None, 1)

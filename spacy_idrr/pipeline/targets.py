@@ -1,6 +1,5 @@
 """What a model should answer, given gold relations."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy
@@ -12,10 +11,11 @@ from ..errors import IdrrError
 from ..hierarchy import MISSING, Hierarchy
 from ..kinds import Kinds
 from ..models.encoder import Query
-from ..models.losses import Targets
+from ..models.losses import Targets, Teaching
 from ..models.torch.interfaces import IGNORED
 from ..relations import CONNECTIVE_LEVEL, DiscoursePair, DiscourseRelation, LabelPath
 from ..storage import SOME_RELATIONS_ONLY, UNLABELLED
+from .readings import group_readings
 from .trained import Trained
 
 
@@ -57,16 +57,15 @@ def make_lesson(
     table = numpy.array(rows, dtype="int64").reshape(-1, len(no_senses) + 2)
     targets = Targets(table[:, :-2], table[:, -2:])
     if trained.teacher is not None:
-        targets.teacher = trained.teacher.infer(queries, as_teacher=True)
-        targets.shares = numpy.array([each for query in queries for each in _shares(query.pairs)], "float32")
+        shares = numpy.array([each for query in queries for each in _shares(query.pairs)], "float32")
+        targets.teaching = Teaching(trained.teacher.infer(queries, as_teacher=True), shares)
     return queries, targets
 
 
 def _shares(pairs: Sequence[DiscoursePair]) -> list[float]:
     """An extractor's readings of one site count as one pair, or they would drown out adjacent sentences."""
-    sites = [row if pair.confidence in (None, 1) else site_of(pair) for row, pair in enumerate(pairs)]
-    readings = Counter(sites)
-    return [1 / readings[site] for site in sites]
+    shares = {row: 1 / len(rows) for rows in group_readings(pairs) for row in rows}
+    return [shares[row] for row in range(len(pairs))]
 
 
 def paths_to_learn(gold: DiscourseRelation) -> list[LabelPath]:

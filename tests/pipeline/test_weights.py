@@ -183,7 +183,7 @@ def test_variations_are_for_a_teacher_to_label(weights, bert):
     component = student.get_pipe(NAME)
     found = component.find_pairs([eg.predicted for eg in batch])
     _, targets = make_lesson(batch, [[]] * len(batch), found, component.trained)
-    assert len(targets.kinds) == len(targets.teacher.choice) == sum(map(len, found)) > 0
+    assert len(targets.kinds) == len(targets.teaching.answers.choice) == sum(map(len, found)) > 0
     assert (targets.kinds == IGNORED).all()
     assert student.update(batch)[NAME] > 0
     with pytest.raises(IdrrError, match="`variations` have no labels"):
@@ -196,7 +196,15 @@ def test_the_readings_of_one_site_share_a_teachers_weight(weights, bert):
     readings = [DiscoursePair(doc[:2], doc[3:end], doc[2:3], confidence=0.5) for end in (5, 8)]
     pairs = [*readings, DiscoursePair(doc[:8], doc[8:], confidence=1.0)]
     _, targets = make_lesson([toys.as_example(student, doc)], [[]], [pairs], student.get_pipe(NAME).trained)
-    assert targets.shares.tolist() == [0.5, 0.5, 1]
+    assert targets.teaching.shares.tolist() == [0.5, 0.5, 1]
+
+
+def test_a_teacher_is_not_dropped_in_silence_for_want_of_labels(weights):
+    nlp = with_weights(weights)
+    examples = [toys.as_example(nlp, nlp.make_doc("The bus had gone. We took a taxi."))]
+    nlp.get_pipe(NAME).initialize(lambda: examples, weights=str(weights), teacher=str(weights))
+    with pytest.raises(IdrrError, match="holds no labelled relation"):
+        nlp.update(examples)
 
 
 def test_a_teacher_must_have_the_labels_of_the_weights(weights, bert):
@@ -209,7 +217,8 @@ def test_a_leading_level_is_saved_and_decides(parser, weights, command, tmp_path
     status, _, error = command("calibrate", weights, corpus, tmp_path / "out", "--lead", "connective")
     assert (status, "['class', 'type', 'subtype']" in error, (tmp_path / "out").exists()) == (1, True, False)
     assert command("calibrate", weights, corpus, tmp_path / "out", "--lead", "type")[0] == 0
-    assert command("export", tmp_path / "out", tmp_path / "led")[0] == 0
+    assert command("calibrate", tmp_path / "out", corpus, tmp_path / "again")[0] == 0
+    assert command("export", tmp_path / "again", tmp_path / "led")[0] == 0
     classes = []
     for folder in (weights, tmp_path / "led"):
         component = with_weights(folder).get_pipe(NAME)
