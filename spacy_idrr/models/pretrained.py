@@ -1,6 +1,5 @@
 """Everything that touches the transformers library, which is imported only when a model needs it."""
 
-import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,19 +12,6 @@ from ..errors import IdrrError
 from .wordpieces import Wordpieces
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Importing transformers makes so many lasting objects that a second would go on looking for garbage."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting()
 def load_pretrained(name: str, advice: str) -> tuple[Any, Wordpieces]:
     """A transformer and its tokenizer, from the Hugging Face Hub or a folder."""
     from transformers import AutoModel, AutoTokenizer
@@ -74,7 +60,6 @@ def load_masked_word_head(name: str) -> tuple[Any, Any, torch.Tensor] | None:
     return dense[0], norm[0], output.weight
 
 
-@_without_collecting()
 def build_empty(config_json: bytes) -> Any:
     """The architecture alone, whose weights are still to be loaded."""
     from transformers import AutoConfig, AutoModel
