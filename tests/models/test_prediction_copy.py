@@ -70,7 +70,7 @@ def test_a_light_top_keeps_passes_apart(roberta):
 def test_both_float32_kernels_give_the_same_scores(roberta, monkeypatch):
     component, scores = make_pipeline(pair_encoder(roberta)).get_pipe(NAME), []
     for choice in (False, True):
-        monkeypatch.setattr(fixed_linear, "_prefers_onednn", lambda choice=choice: choice)
+        monkeypatch.setattr(fixed_linear, "prefers_onednn", lambda choice=choice: choice)
         component.model.weights_changed()
         scores.append(flat_scores(component.classify(TEXT_PAIRS)))
     assert scores[0] == pytest.approx(scores[1], abs=1e-5)

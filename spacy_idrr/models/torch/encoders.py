@@ -1,6 +1,6 @@
 """Reading pairs out of a transformer's passes, or out of token vectors."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from .frozen import Precision, freeze, quicken
 from .interfaces import Encoded
 from .memory import keep_freed_memory
 from .pooling import mean_of_rows, take
+from .trained_linear import quick_products
 from .unpadded import UnpaddedBert
 
 
@@ -100,7 +101,10 @@ class TransformerEncoder(PairReader):
         if isinstance(transformer, UnpaddedBert):
             return transformer(owners, features, inputs.anchors, self.light_top)
         mask = owners[:, None, :, None] == owners[:, None, None, :] if "position_ids" in features else owners
-        with CheapAttentionDropout() if self.training else nullcontext():
+        with ExitStack() as stack:
+            if self.training:
+                stack.enter_context(CheapAttentionDropout())
+                stack.enter_context(quick_products(owners.device))
             output = transformer(**features, attention_mask=mask, output_hidden_states=self.light_top)
         top = output.last_hidden_state.flatten(end_dim=1)
         rows = output.hidden_states[-2].flatten(end_dim=1) if self.light_top else top

@@ -14,11 +14,11 @@ class FixedLinear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self.weight = _pack(weight) if weight.device.type == "cpu" and _prefers_onednn() else weight
+        self.weight = _pack(weight) if weight.device.type == "cpu" and prefers_onednn() else weight
         self.bias = bias
 
     def forward(self, inputs: Tensor) -> Tensor:
-        multiply = _onednn_linear if self.weight.is_mkldnn else nn.functional.linear
+        multiply = onednn_linear if self.weight.is_mkldnn else nn.functional.linear
         return multiply(inputs, self.weight, self.bias)
 
 
@@ -27,17 +27,17 @@ def _pack(weight: Tensor) -> Tensor:
     return torch.ops.mkldnn._reorder_linear_weight(weight.detach(), _USUAL_ROWS)
 
 
-def _onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+def onednn_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 @cache
-def _prefers_onednn() -> bool:
+def prefers_onednn() -> bool:
     """The gain comes from AVX-512. The kernel is private to torch, so it is tried first."""
     if torch.backends.cpu.get_cpu_capability() != "AVX512":
         return False
     weight = torch.arange(12.0).view(3, 4)
     try:
-        return torch.equal(_onednn_linear(torch.eye(4), _pack(weight), None), weight.T)
+        return torch.equal(onednn_linear(torch.eye(4), _pack(weight), None), weight.T)
     except (AttributeError, NotImplementedError, RuntimeError):
         return False
