@@ -1,29 +1,37 @@
 """Everything that touches the transformers library, which is imported only when a model needs it."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 
 from ..errors import IdrrError
+from .torch.bare_bert import BareBert, first_position, is_plain_bert
 from .wordpieces import Wordpieces
 
+_LOADING_ERRORS = (OSError, RuntimeError, ValueError, SafetensorError)
 
-def load_pretrained(name: str, advice: str) -> tuple[Any, Wordpieces]:
+
+def load_pretrained(name: str, advice: str, *, may_be_bare: bool = False) -> tuple[Any, Wordpieces]:
     """A transformer and its tokenizer, from the Hugging Face Hub or a folder."""
     from transformers import AutoModel, AutoTokenizer
 
+    bare = _load_bare(name) if may_be_bare else None
     # The cache comes first, since asking the Hub takes seconds, and far longer without a connection.
     for cached in (True, False):
         try:
             with _quiet(progress_bars=not cached):
-                transformer = AutoModel.from_pretrained(name, dtype=torch.float32, local_files_only=cached)
+                transformer = bare or AutoModel.from_pretrained(
+                    name, dtype=torch.float32, local_files_only=cached
+                )
                 tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=cached)
             return _without_pooler(transformer), Wordpieces.from_pretrained(tokenizer, name)
-        except (OSError, RuntimeError, ValueError, SafetensorError) as error:
+        except _LOADING_ERRORS as error:
             reason = str(error).strip().splitlines()[0]
     raise IdrrError(f"Could not load the encoder '{name}': {reason}\n{advice}")
 
@@ -62,22 +70,43 @@ def load_masked_word_head(name: str) -> tuple[Any, Any, torch.Tensor] | None:
 
 def build_empty(config_json: bytes) -> Any:
     """The architecture alone, whose weights are still to be loaded."""
-    from transformers import AutoConfig, AutoModel
-    from transformers.initialization import no_init_weights
+    from transformers import AutoConfig
 
     config = AutoConfig.for_model(**json.loads(config_json))
-    with no_init_weights():
-        return _without_pooler(AutoModel.from_config(config, dtype=torch.float32))
+    return BareBert(config, _build) if is_plain_bert(config) else _build(config)
 
 
 def position_range(transformer: Any) -> range:
     """The positions of the longest pass."""
-    # RoBERTa counts its positions from the padding index.
-    table = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
-    padding = getattr(table, "padding_idx", None)
-    return range(
-        0 if padding is None else padding + 1, getattr(transformer.config, "max_position_embeddings", 512)
-    )
+    return range(first_position(transformer), getattr(transformer.config, "max_position_embeddings", 512))
+
+
+def _build(config: Any) -> Any:
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
+    with no_init_weights():
+        return _without_pooler(AutoModel.from_config(config, dtype=torch.float32))
+
+
+def _load_bare(name: str) -> BareBert | None:
+    """None unless it is a plain BERT that is already on disk, in one file and under today's names."""
+    from transformers import AutoConfig
+    from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
+
+    try:
+        config = AutoConfig.from_pretrained(name, dtype=torch.float32, local_files_only=True)
+        if not is_plain_bert(config) or not (
+            path := cached_file(name, SAFE_WEIGHTS_NAME, local_files_only=True)
+        ):
+            return None
+        # One that was saved with a pretraining head has its family before each name.
+        saved = {re.sub(r"^(bert|roberta)\.", "", key): each for key, each in load_file(path).items()}
+        bare = BareBert(config, _build)
+        bare.load_state_dict({key: saved[key].float() for key in bare.state_dict()}, assign=True)
+    except (KeyError, *_LOADING_ERRORS):
+        return None
+    return bare
 
 
 def _without_pooler(transformer: Any) -> Any:

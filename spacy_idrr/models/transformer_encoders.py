@@ -14,8 +14,8 @@ from .encoder import Batch, Encoder, Query, group_by_length
 from .passes import Pass, pair_passes, paragraph_passes
 from .pretrained import build_empty, load_pretrained, position_range
 from .torch.adapters import add_adapters
+from .torch.bare_bert import is_plain_bert
 from .torch.encoders import PairReader, TransformerEncoder, TransformerInput
-from .torch.frozen import is_plain_bert
 from .wordpieces import Wordpieces
 
 _CONFIG_FILE = "transformer.json"
@@ -48,11 +48,14 @@ class PretrainedEncoder(Encoder):
             f"Check the name and the connection, or run `hf download {self.name} --local-dir FOLDER` on a "
             "machine that has one and give that folder as the encoder's `name`."
         )
-        return self.load(self.name, advice)
+        return self._load(self.name, advice, may_be_bare=False)
 
     def load(self, source: str, advice: str) -> PairReader:
         """From the Hub or a folder. `advice` ends the error if that fails."""
-        transformer, self.wordpieces = load_pretrained(source, advice)
+        return self._load(source, advice, may_be_bare=True)
+
+    def _load(self, source: str, advice: str, may_be_bare: bool) -> PairReader:
+        transformer, self.wordpieces = load_pretrained(source, advice, may_be_bare=may_be_bare)
         if self.mask_token and self.wordpieces.special.mask is None:
             raise IdrrError(f"The encoder '{self.name}' has no mask token. Set `mask_token = false`.")
         self.config_json = transformer.config.to_json_string().encode("utf-8")
@@ -69,7 +72,7 @@ class PretrainedEncoder(Encoder):
     def _wrap(self, transformer: Any) -> PairReader:
         positions = position_range(transformer)
         self.max_length, self.first_position = min(self.max_length, len(positions)), positions.start
-        self.can_pack = is_plain_bert(transformer)
+        self.can_pack = is_plain_bert(transformer.config)
         if self.adapter_rank:
             add_adapters(transformer, self.adapter_rank, _ADAPTER_SCALE)
         probe = torch.tensor(self.wordpieces.sample(min(self.max_length, _PROBE_LENGTH)))

@@ -59,6 +59,24 @@ def test_importing_the_package_does_not_import_transformers(tmp_path):
     assert run_python(script) == 0
 
 
+QUICK_START = """
+import json, sys, spacy
+saved, weights, text = sys.argv[1:]
+found = []
+for precision in ("float32", "int8"):
+    ready = spacy.blank("en")
+    ready.add_pipe("discourse_relation", config={"weights": weights, "precision": precision})
+    loaded = spacy.load(saved, config={"components.discourse_relation.precision": precision})
+    found += [nlp.get_pipe("discourse_relation").classify([(text, text)]) for nlp in (ready, loaded)]
+print(json.dumps([sum(map(len, found)), sorted({"transformers.modeling_utils", "sympy"} & set(sys.modules))]))
+"""
+
+
+def test_predicting_on_a_cpu_skips_the_slowest_imports(trained_path, weights, tmp_path):
+    (tmp_path / "script.py").write_text(QUICK_START)
+    assert run_python(tmp_path / "script.py", trained_path, weights, "It rained.") == [4, []]
+
+
 def test_every_entry_point_loads():
     entry_points = distribution("spacy-idrr").entry_points
     assert {"discourse_relation", "discourse_arguments", "spacy_idrr.LDSGM.v1"} <= entry_points.names

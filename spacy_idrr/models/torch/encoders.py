@@ -2,14 +2,15 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
 from .adapters import replace_modules
+from .bare_bert import BareBert
 from .dropout import CheapAttentionDropout, CheapDropout
-from .frozen import Precision, freeze, quicken
+from .frozen import Precision, freeze, is_on_cpu, quicken
 from .interfaces import Encoded
 from .memory import keep_freed_memory
 from .pooling import mean_of_rows, take
@@ -63,8 +64,7 @@ class TransformerEncoder(PairReader):
         self, transformer: nn.Module, width: int, probe: Tensor, *, add_means: bool, light_top: bool
     ) -> None:
         super().__init__()
-        replace_modules(transformer, nn.Dropout, lambda dropout: CheapDropout(dropout.p))
-        self.pretrained = transformer
+        self.pretrained = _with_cheap_dropout(transformer)
         self.probe = probe
         self.width = width
         self.light_top = light_top
@@ -73,6 +73,11 @@ class TransformerEncoder(PairReader):
         self._frozen: dict[Precision, nn.Module] = {}
         self._quickened: dict[Precision, nn.Module] = {}
 
+    def train(self, mode: bool = True) -> Self:
+        if mode:
+            self._complete()
+        return super().train(mode)
+
     def prepare(self, precision: Precision) -> None:
         keep_freed_memory()
         if self.training:
@@ -80,7 +85,14 @@ class TransformerEncoder(PairReader):
             if precision not in self._quickened:
                 self._quickened = {precision: quicken(self.pretrained, precision, self.probe)}
         elif precision not in self._frozen:
+            if not is_on_cpu(self.pretrained):
+                self._complete()
             self._frozen = {precision: freeze(self.pretrained, precision, self.probe)}
+
+    def _complete(self) -> None:
+        """Bare weights can only predict, on a CPU."""
+        if isinstance(self.pretrained, BareBert):
+            self.pretrained = _with_cheap_dropout(self.pretrained.completed())
 
     def weights_changed(self) -> None:
         self._frozen = {}
@@ -122,6 +134,11 @@ class VectorEncoder(PairReader):
     def forward(self, inputs: VectorInput) -> Encoded:
         summary = self.means(_argument_means(inputs.vectors, inputs))
         return Encoded(summary, inputs.vectors, inputs.positions, inputs.arg1_mask, inputs.arg2_mask)
+
+
+def _with_cheap_dropout(transformer: nn.Module) -> nn.Module:
+    replace_modules(transformer, nn.Dropout, lambda dropout: CheapDropout(dropout.p))
+    return transformer
 
 
 def _argument_means(rows: Tensor, inputs: TokenInput) -> Tensor:

@@ -8,21 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from .adapters import AdaptedLinear, replace_modules
+from .bare_bert import is_plain_bert
 from .fixed_linear import FixedLinear
 from .int8 import Int8Linear, Statistics, TrainableInt8Linear, has_int8
 from .unpadded import UnpaddedBert
 
 Precision = Literal["float32", "int8"]
-
-
-def is_plain_bert(transformer: Any) -> bool:
-    """Whether its layers are known, and it takes position numbers and a square mask for passes in one row."""
-    config = transformer.config
-    return (
-        config.model_type in ("bert", "roberta", "xlm-roberta")
-        and (config._attn_implementation, config.hidden_act) == ("sdpa", "gelu")
-        and not config.is_decoder
-    )
 
 
 @torch.no_grad()
@@ -41,7 +32,7 @@ def freeze(transformer: nn.Module, precision: Precision, probe: Tensor) -> nn.Mo
             return Int8Linear(weight, bias, statistics[linears[0]])
         return FixedLinear(weight, bias)
 
-    if is_plain_bert(transformer) and _is_on_cpu(transformer):
+    if _can_run_unpadded(transformer):
         return UnpaddedBert(frozen, convert)
     if statistics:
         replace_modules(frozen, nn.Linear, convert)
@@ -69,7 +60,11 @@ def _join(tensors: list[Tensor]) -> Tensor:
     return tensors[0] if len(tensors) == 1 else torch.cat(tensors)
 
 
-def _is_on_cpu(transformer: nn.Module) -> bool:
+def _can_run_unpadded(transformer: nn.Module) -> bool:
+    return is_plain_bert(transformer.config) and is_on_cpu(transformer)
+
+
+def is_on_cpu(transformer: nn.Module) -> bool:
     return next(transformer.parameters()).device.type == "cpu"
 
 
@@ -81,7 +76,7 @@ def _share(transformer: nn.Module) -> nn.Module:
 def _uses_int8(transformer: nn.Module, precision: Precision) -> bool:
     if precision != "int8":
         return False
-    if _is_on_cpu(transformer) and has_int8():
+    if is_on_cpu(transformer) and has_int8():
         return True
     warnings.warn("int8 needs a CPU and a build of torch with oneDNN, so it is not used.", stacklevel=1)
     return False
@@ -98,7 +93,20 @@ def _measure_inputs(transformer: nn.Module, probe: Tensor) -> dict[nn.Module, St
 
     linears = [module for module in transformer.modules() if type(module) in (nn.Linear, AdaptedLinear)]
     hooks = [linear.register_forward_pre_hook(measure) for linear in linears]
-    transformer(input_ids=probe[None])
+    row = probe[None]
+    if _can_run_unpadded(transformer):
+        UnpaddedBert(transformer, _SideBySide)(torch.ones_like(row), {"input_ids": row}, row[0, :0], False)
+    else:
+        transformer(input_ids=row)
     for hook in hooks:
         hook.remove()
     return statistics
+
+
+class _SideBySide(nn.Module):
+    def __init__(self, *linears: nn.Module) -> None:
+        super().__init__()
+        self.linears = linears
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.cat([linear(inputs) for linear in self.linears], dim=-1)

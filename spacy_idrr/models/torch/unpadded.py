@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from .bare_bert import first_position
+
 # Makes one layer whose outputs are those of all the given ones, side by side.
 Convert = Callable[..., nn.Module]
 
@@ -16,7 +18,7 @@ class UnpaddedBert(nn.Module):
 
     def __init__(self, transformer: Any, convert: Convert) -> None:
         super().__init__()
-        self.embeddings = transformer.embeddings
+        self.embeddings, self.first_position = transformer.embeddings, first_position(transformer)
         heads = transformer.config.num_attention_heads
         self.layers = nn.ModuleList(_Layer(layer, heads, convert) for layer in transformer.encoder.layer)
 
@@ -25,7 +27,7 @@ class UnpaddedBert(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """The vectors of all pieces, row after row, and of the `anchors`. `owners` numbers a row's passes."""
         lengths = [size for row in owners for size in row.unique_consecutive(return_counts=True)[1].tolist()]
-        states = self.embeddings(**features).flatten(end_dim=1)
+        states = self._embed(features).flatten(end_dim=1)
         for layer in self.layers[:-1]:
             states = layer(states, lengths)
         if light_top:
@@ -33,6 +35,18 @@ class UnpaddedBert(nn.Module):
             return states, self.layers[-1](states, lengths, distinct)[places]
         states = self.layers[-1](states, lengths)
         return states, states[anchors]
+
+    def _embed(self, features: dict[str, Tensor]) -> Tensor:
+        tables, ids = self.embeddings, features["input_ids"]
+        types = features.get("token_type_ids", torch.zeros_like(ids))
+        positions = features.get(
+            "position_ids", self.first_position + torch.arange(ids.shape[1], device="cpu")
+        )
+        return tables.LayerNorm(
+            tables.word_embeddings(ids)
+            + tables.token_type_embeddings(types)
+            + tables.position_embeddings(positions)
+        )
 
 
 class _Layer(nn.Module):
