@@ -48,13 +48,10 @@ class PretrainedEncoder(Encoder):
             f"Check the name and the connection, or run `hf download {self.name} --local-dir FOLDER` on a "
             "machine that has one and give that folder as the encoder's `name`."
         )
-        return self._load(self.name, advice, may_be_bare=False)
+        return self.load(self.name, advice, may_be_bare=False)
 
-    def load(self, source: str, advice: str) -> PairReader:
+    def load(self, source: str, advice: str, *, may_be_bare: bool = True) -> PairReader:
         """From the Hub or a folder. `advice` ends the error if that fails."""
-        return self._load(source, advice, may_be_bare=True)
-
-    def _load(self, source: str, advice: str, may_be_bare: bool) -> PairReader:
         transformer, self.wordpieces = load_pretrained(source, advice, may_be_bare=may_be_bare)
         if self.mask_token and self.wordpieces.special.mask is None:
             raise IdrrError(f"The encoder '{self.name}' has no mask token. Set `mask_token = false`.")
